@@ -1,0 +1,1 @@
+"""Procedural furniture. Each function draws one `Shape` from a wide family."""
