@@ -1,0 +1,1 @@
+"""Everything that Boxwright knows and does, with no user interface."""

@@ -1,0 +1,111 @@
+"""A batch of 3D boxes, in the one convention that the whole project uses."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from boxwright_core.arrays import Bools, Floats, Ints
+from boxwright_core.errors import BoxwrightError
+from boxwright_core.transforms import transform_points
+
+# Front left, front right, back right and back left: the bottom four, then the top four.
+CORNER_SIGNS = np.array(
+    [(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (1, -1), (-1, -1), (-1, 1))], np.float64
+)
+UNLABELLED = "object"
+
+
+class Boxes:
+    """M boxes, each with a class name and a score.
+
+    `centers` (M, 3) are geometric centres, and `sizes` (M, 3) the full length along the heading,
+    width and height. `yaws` (M,) turn anticlockwise about +z from +x, in radians. `tilts` (M, 2)
+    are pitch and roll: the rotation is Rz(yaw) Ry(pitch) Rx(roll).
+    """
+
+    def __init__(
+        self,
+        centers: ArrayLike,
+        sizes: ArrayLike,
+        yaws: ArrayLike | None = None,
+        labels: Iterable[str] | None = None,
+        scores: ArrayLike | None = None,
+        tilts: ArrayLike | None = None,
+    ) -> None:
+        count = np.size(centers) // 3
+        self.centers = _checked(centers, "centers", (count, 3))
+        self.sizes = _checked(sizes, "sizes", (count, 3))
+        self.yaws = _checked(np.zeros(count) if yaws is None else yaws, "yaws", (count,))
+        self.scores = _checked(np.ones(count) if scores is None else scores, "scores", (count,))
+        self.tilts = _checked(np.zeros((count, 2)) if tilts is None else tilts, "tilts", (count, 2))
+        self.labels = [UNLABELLED] * count if labels is None else [str(name) for name in labels]
+        if len(self.labels) != count:
+            raise BoxwrightError(f"there are {len(self.labels)} labels for {count} boxes")
+        if (self.sizes < 0).any():
+            raise BoxwrightError("a box has a negative size")
+
+    @classmethod
+    def from_rows(
+        cls, rows: ArrayLike, labels: Iterable[str] | None = None, scores: ArrayLike | None = None
+    ) -> Self:
+        """From (M, 7) rows of centre, size and yaw."""
+        table = np.reshape(rows, (-1, 7))
+        return cls(table[:, :3], table[:, 3:6], table[:, 6], labels, scores)
+
+    def rows(self) -> Floats:
+        """(M, 7) centre, size and yaw, without the tilt."""
+        return np.column_stack([self.centers, self.sizes, self.yaws])
+
+    def __len__(self) -> int:
+        return len(self.centers)
+
+    def __repr__(self) -> str:
+        return f"Boxes({len(self)} of {sorted(set(self.labels))})"
+
+    def __getitem__(self, selection: int | slice | list[int] | Ints | Bools) -> "Boxes":
+        at = np.atleast_1d(np.arange(len(self))[selection])
+        labels = [self.labels[index] for index in at]
+        return Boxes(
+            self.centers[at], self.sizes[at], self.yaws[at], labels, self.scores[at], self.tilts[at]
+        )
+
+    def rotations(self) -> Floats:
+        """(M, 3, 3); the columns are each box's own axes."""
+        return Rotation.from_euler("ZYX", np.column_stack([self.yaws, self.tilts])).as_matrix()
+
+    def corners(self) -> Floats:
+        """(M, 8, 3): front left, front right, back right, back left; bottom first, then top."""
+        own = CORNER_SIGNS * self.sizes[:, None] / 2
+        return np.asarray(own @ self.rotations().transpose(0, 2, 1) + self.centers[:, None])
+
+    def axis_aligned(self) -> "Boxes":
+        """The axis-aligned box round each box."""
+        extents = np.einsum("mij,mj->mi", np.abs(self.rotations()), self.sizes)
+        return Boxes(self.centers, extents, None, self.labels, self.scores)
+
+    def transformed(self, target_from_source: Floats) -> "Boxes":
+        yaws, tilts, turn = self.yaws, self.tilts, target_from_source[:3, :3]
+        if len(self) and not np.array_equal(turn, np.eye(3)):
+            angles = Rotation.from_matrix(turn @ self.rotations()).as_euler("ZYX")
+            yaws, tilts = angles[:, 0], angles[:, 1:].round(12) + 0.0  # upright stays upright
+        centers = transform_points(target_from_source, self.centers)
+        return Boxes(centers, self.sizes, yaws, self.labels, self.scores, tilts)
+
+
+def class_key(name: str) -> str:
+    """What class names are matched by: neither case, nor a space for an underscore, matters."""
+    return "_".join(name.casefold().split())
+
+
+def _checked(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
+    array = np.array(values, np.float64)
+    if array.size == 0 == shape[0]:
+        array = array.reshape(shape)
+    if array.shape != shape:
+        raise BoxwrightError(f"{name} must have the shape {shape}, not {array.shape}")
+    if not np.isfinite(array).all():
+        raise BoxwrightError(f"{name} must be finite numbers")
+    return array

@@ -1,0 +1,1 @@
+"""Running models on scenes: for scripts, for folders, and for the window."""

@@ -1,0 +1,35 @@
+"""Choosing the processor that a model runs on."""
+
+import torch
+
+from boxwright_core.errors import BoxwrightError
+from boxwright_kernels import BackendUnavailable, use_backend
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` takes a CUDA GPU where there is one. A device that is missing is refused."""
+    match name.lower():
+        case "auto":
+            device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        case "cuda" if not torch.cuda.is_available():
+            raise BoxwrightError("cuda was asked for, but PyTorch finds no CUDA GPU here")
+        case "cpu" | "cuda" as kind:
+            device = torch.device(kind)
+        case _:
+            raise BoxwrightError(f"there is no device {name!r}; choose from auto, cpu, cuda")
+    activate(device)
+    return device
+
+
+def activate(device: torch.device) -> None:
+    """Taichi has one back end for the whole process, so each run claims it for its device."""
+    try:
+        use_backend("cuda" if device.type == "cuda" else "cpu")
+    except BackendUnavailable as error:
+        raise BoxwrightError(str(error)) from error
+
+
+def describe(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return f"CPU ({torch.get_num_threads()} threads)"

@@ -1,0 +1,50 @@
+"""Reading and writing files, with failures that name the file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from boxwright_core.errors import BoxwrightError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def refusing(path: Path, verb: str = "read") -> Iterator[None]:
+    """Turn a failure inside into one sentence about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise BoxwrightError(f"cannot {verb} {path}: {error.strerror or error}") from error
+    except BoxwrightError as error:
+        raise BoxwrightError(f"cannot {verb} {path}: {error}") from error
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """For calls into other people's parsers, which raise anything at all on a damaged file."""
+    try:
+        yield
+    except (BoxwrightError, OSError):
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
+        raise BoxwrightError(f"it is truncated or not a valid {kind} ({cause})") from error
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Whatever happens, `path` holds either what it held before or all of `data`."""
+    with refusing(path, "write"):
+        target = path.resolve()  # write through a link, not over it
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

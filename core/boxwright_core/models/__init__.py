@@ -1,0 +1,1 @@
+"""The networks. Only `table` and `cards` may be imported without torch."""

@@ -1,0 +1,95 @@
+"""The card that travels inside a weights file, and where such files are kept. Needs no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import platformdirs
+from safetensors import SafetensorError, safe_open
+
+from boxwright_core.errors import BoxwrightError
+from boxwright_resources import WEIGHTS_FOLDER
+
+SUFFIX = ".safetensors"
+METADATA_KEY = "boxwright"
+
+
+class InputSpec(msgspec.Struct, frozen=True):
+    """What the weights expect: metres, z up, and each point's height above the floor."""
+
+    points: int
+    square_to_walls: bool = False
+
+
+class Suppression(msgspec.Struct, frozen=True):
+    """How proposals become detections."""
+
+    min_score: float = 0.3
+    min_points: int = 5
+    max_overlap: float = 0.25
+    by_bounds: bool = False
+    """Compare the axis-aligned boxes round the boxes, as the original code does."""
+
+
+class Card(msgspec.Struct, frozen=True):
+    model: str
+    classes: tuple[str, ...]
+    input: InputSpec
+    architecture: dict[str, Any]
+    suppression: Suppression = Suppression()
+    description: str = ""
+    licence: str = ""
+    recipe: dict[str, Any] = {}
+    version: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class InstalledWeights:
+    path: Path
+    card: Card
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+
+def read_card(path: Path) -> Card:
+    try:
+        with safe_open(path, framework="numpy") as file:
+            text = (file.metadata() or {})[METADATA_KEY]
+        return msgspec.json.decode(text, type=Card)
+    except KeyError as error:
+        raise BoxwrightError(f"{path} has no Boxwright model card") from error
+    except (OSError, SafetensorError, msgspec.DecodeError) as error:
+        raise BoxwrightError(f"{path} is not a readable weights file: {error}") from error
+
+
+def user_weights_folder() -> Path:
+    return platformdirs.user_data_path("boxwright") / "weights"
+
+
+def installed_weights(model: str | None = None) -> list[InstalledWeights]:
+    """The bundled weights, then the user's. A damaged file is left out, and refused if named."""
+    found = []
+    for path in _installed_paths():
+        try:
+            found.append(InstalledWeights(path, read_card(path)))
+        except BoxwrightError:
+            continue
+    return [weights for weights in found if model in (None, weights.card.model)]
+
+
+def locate_weights(name_or_path: str | Path) -> Path:
+    by_name = {path.stem: path for path in reversed(_installed_paths())}
+    path = by_name.get(name_or_path) if isinstance(name_or_path, str) else None
+    path = path or Path(name_or_path)
+    if not path.is_file():
+        installed = ", ".join(sorted(by_name)) or "none"
+        raise BoxwrightError(f"{path} is neither a file nor installed weights ({installed})")
+    return path
+
+
+def _installed_paths() -> list[Path]:
+    folders = (WEIGHTS_FOLDER, user_weights_folder())
+    return [path for folder in folders for path in sorted(folder.glob(f"*{SUFFIX}"))]

@@ -1,0 +1,109 @@
+"""VoteNet's loss, under the names that the authors give its terms."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from boxwright_core.models.family import Targets
+from boxwright_core.models.layers import gather
+from boxwright_core.models.votenet.config import VoteNetConfig
+from boxwright_core.models.votenet.decoding import boxes_for, choose
+from boxwright_core.models.votenet.network import VoteNetOutput
+
+NEAR, FAR = 0.3, 0.6  # from an object's centre, a cluster is positive within one, negative beyond
+OBJECTNESS_WEIGHTS = (0.2, 0.8)
+
+
+def loss(output: VoteNetOutput, targets: Targets, config: VoteNetConfig) -> dict[str, Tensor]:
+    head, true_centers = output.head, targets.boxes[..., :3]
+    squared_gap, nearest = _squared_distances(output.clusters.xyz, true_centers).min(2)
+    gap = (squared_gap + 1e-6).sqrt()
+    positive, negative = gap < NEAR, gap > FAR
+    truth, classes = gather(targets.boxes, nearest), targets.classes.gather(1, nearest)
+    bins, heading_residuals = _heading_targets(truth[..., 6], config)
+    size_residuals = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
+
+    objectness = _cross_entropy(head.objectness, positive.long(), gap.new_tensor(OBJECTNESS_WEIGHTS))
+    to_truth = _squared_distances(output.clusters.xyz + head.center_offset, true_centers)
+    sizes = choose(head.size_residuals.unflatten(2, (-1, 3)), classes)
+    on_positives = {
+        "heading_cls_loss": _cross_entropy(head.heading_logits, bins),
+        "heading_reg_loss": _huber(choose(head.heading_residuals, bins), heading_residuals),
+        "size_cls_loss": _cross_entropy(head.size_logits, classes),
+        "size_reg_loss": _huber(sizes, size_residuals).mean(2),
+        "sem_cls_loss": _cross_entropy(head.class_logits, classes),
+    }
+    terms = {name: _mean(values, positive) for name, values in on_positives.items()}
+    terms["vote_loss"] = _vote_loss(output, targets)
+    terms["objectness_loss"] = _mean(objectness, positive | negative)
+    terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(to_truth.amin(1), targets.valid)
+    terms["box_loss"] = (
+        terms["center_loss"]
+        + 0.1 * terms["heading_cls_loss"]
+        + terms["heading_reg_loss"]
+        + 0.1 * terms["size_cls_loss"]
+        + terms["size_reg_loss"]
+    )
+    total = (
+        terms["vote_loss"]
+        + 0.5 * terms["objectness_loss"]
+        + terms["box_loss"]
+        + 0.1 * terms["sem_cls_loss"]
+    )
+    if config.overlap_loss:
+        boxes = boxes_for(output, config, bins, classes)
+        terms["overlap_loss"] = _mean(_overlap_loss(boxes, truth), positive)
+        total = total + config.overlap_loss * terms["overlap_loss"]
+    return terms | {"loss": 10 * total}
+
+
+def _vote_loss(output: VoteNetOutput, targets: Targets) -> Tensor:
+    """The L1 distance from a seed's best vote to the nearest of the objects that hold the seed."""
+    holders = gather(targets.point_boxes, output.seeds.indices).long()
+    goals = gather(targets.boxes[..., :3], holders.clamp(min=0))
+    votes = output.votes.xyz.unflatten(1, (holders.shape[1], -1))
+    distances = (votes[:, :, :, None] - goals[:, :, None]).abs().sum(4)
+    return _mean(distances.amin((2, 3)), holders[..., 0] >= 0)
+
+
+def _overlap_loss(boxes: Tensor, truth: Tensor) -> Tensor:
+    """One less the generalised IoU along each of the true box's axes, and the error of the yaw.
+
+    The paper's squared errors fade while a door or a picture is still missed by its own thickness.
+    """
+    x, y, z = (boxes[..., :3] - truth[..., :3]).unbind(2)
+    cos, sin = truth[..., 6].cos(), truth[..., 6].sin()
+    apart = torch.stack([x * cos + y * sin, y * cos - x * sin, z], dim=2).abs()
+    sizes, true_sizes = boxes[..., 3:6], truth[..., 3:6]
+    reach = (sizes + true_sizes) / 2
+    shared = torch.minimum(reach - apart, torch.minimum(sizes, true_sizes))
+    turn = (boxes[..., 6] - truth[..., 6]).sin().abs()
+    return (1 - shared / (2 * reach - shared + 1e-3)).sum(2) + turn
+
+
+def _heading_targets(yaws: Tensor, config: VoteNetConfig) -> tuple[Tensor, Tensor]:
+    """Each heading's bin, and its residual in half bins."""
+    in_bins = yaws * config.yaw_per_heading * (config.heading_bins / (2 * math.pi))
+    nearest = (in_bins + 0.5).floor()
+    return nearest.long() % config.heading_bins, 2 * (in_bins - nearest)
+
+
+def _squared_distances(first: Tensor, second: Tensor) -> Tensor:
+    return (first[:, :, None] - second[:, None]).square().sum(3)
+
+
+def _cross_entropy(logits: Tensor, classes: Tensor, weights: Tensor | None = None) -> Tensor:
+    flat = functional.cross_entropy(
+        logits.flatten(0, 1), classes.flatten(), weights, reduction="none"
+    )
+    return flat.view_as(classes)
+
+
+def _huber(values: Tensor, goals: Tensor) -> Tensor:
+    return functional.huber_loss(values, goals, reduction="none")
+
+
+def _mean(values: Tensor, mask: Tensor) -> Tensor:
+    return torch.where(mask, values, 0).sum() / (mask.sum() + 1e-6)

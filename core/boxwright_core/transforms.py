@@ -1,0 +1,28 @@
+"""Rigid motions as 4x4 float64 matrices, named `target_from_source`."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boxwright_core.arrays import Floats
+
+
+def translation(offset: ArrayLike) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def turn_about_z(angle: float) -> Floats:
+    matrix = np.eye(4)
+    matrix[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
+    return matrix
+
+
+def transform_points(target_from_source: Floats, points: Floats) -> Floats:
+    return np.asarray(points @ target_from_source[:3, :3].T + target_from_source[:3, 3])
+
+
+def wrap_angle(angles: ArrayLike) -> Floats:
+    """Into -pi..pi. Angles that are there already keep their exact value."""
+    values = np.asarray(angles, np.float64)
+    return np.asarray(values - 2 * np.pi * np.round(values / (2 * np.pi)))

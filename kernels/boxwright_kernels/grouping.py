@@ -1,0 +1,218 @@
+"""The first K points, by index, inside each of many balls or boxes."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from boxwright_kernels.language import (
+    Floats3,
+    Float,
+    Int,
+    Ints2,
+    Ints3,
+    PointBatch,
+    Static,
+    Vec3,
+    func,
+    kernel,
+    squared_length,
+    ti,
+)
+from boxwright_kernels.runtime import as_rows, launch, new_ints, on_gpu
+
+# The grid wraps round, so its size does not depend on the extent or the unit of the points.
+GRID = (64, 64, 8)
+CELLS = GRID[0] * GRID[1] * GRID[2]
+MOST_SEGMENTS = 256
+Cell: Any = ti.types.vector(3, Int)
+
+
+class Groups(NamedTuple):
+    indices: Tensor
+    """(B, M, K). Spare slots repeat the first member; an empty group is all zeros."""
+    counts: Tensor
+    """(B, M) members found, at most K."""
+
+
+def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Groups:
+    """The first `limit` of (B, N, 3) points strictly within `radius` of (B, M, 3) centres."""
+    points, centers = as_rows(points, 3), as_rows(centers, 3)
+    groups = _empty_groups(centers, limit)
+    if points.numel() and centers.numel():
+        if on_gpu(points):
+            _group_by_segments(points, centers, radius, _in_ball, groups)
+        else:
+            batch, size, _ = centers.shape
+            starts, entries = new_ints(points, batch, CELLS + 1), new_ints(points, batch, 27 * size)
+            launch(_stream_through_grid, points, centers, radius, starts, entries, *groups)
+    return groups
+
+
+def points_in_boxes(points: Tensor, boxes: Tensor, limit: int) -> Groups:
+    """The first `limit` of (B, N, 3) points inside or on each of (B, M, 7) boxes."""
+    points, boxes = as_rows(points, 3), as_rows(boxes, 7)
+    groups = _empty_groups(boxes, limit)
+    if points.numel() and boxes.numel():
+        yaws = boxes[..., 6:]
+        regions = torch.cat([boxes[..., :3], boxes[..., 3:6] / 2, yaws.cos(), yaws.sin()], dim=2)
+        if on_gpu(points):
+            _group_by_segments(points, regions, 0.0, _in_box, groups)
+        else:
+            launch(_scan_until_full, points, regions, *groups)
+    return groups
+
+
+def _empty_groups(regions: Tensor, limit: int) -> Groups:
+    if limit < 1:
+        raise ValueError("a group needs room for at least one point")
+    shape = regions.shape[:2]
+    return Groups(new_ints(regions, *shape, limit).zero_(), new_ints(regions, *shape).zero_())
+
+
+@func
+def _in_ball(point: Vec3, center: Static, radius: Float) -> Int:
+    return squared_length(point - Vec3(center[0], center[1], center[2])) < radius * radius
+
+
+@func
+def _in_box(point: Vec3, box: Static, margin: Float) -> Int:
+    """`box` is the centre, the half size, and the cosine and sine of the yaw."""
+    x, y, z = point - Vec3(box[0], box[1], box[2])
+    local = Vec3(x * box[6] + y * box[7], y * box[6] - x * box[7], z)
+    inside = ti.abs(local) <= Vec3(box[3], box[4], box[5]) + margin
+    return inside.x & inside.y & inside.z
+
+
+@func
+def _pad(indices: Static, b: Int, m: Int, count: Int) -> None:
+    for slot in range(count, indices.shape[2]):
+        indices[b, m, slot] = indices[b, m, 0]
+
+
+@func
+def _cell_of(point: Vec3, radius: Float) -> Cell:
+    # In doubles, and a little wider than the radius, so that no rounding hides a neighbour.
+    scaled = ti.cast(point, ti.f64) * (0.999 / ti.cast(radius, ti.f64))
+    return ti.cast(ti.floor(scaled, ti.i64), Int)
+
+
+@func
+def _wrapped(cell: Cell) -> Int:
+    x, y, z = cell & (Cell(GRID) - 1)
+    return (x * GRID[1] + y) * GRID[2] + z
+
+
+@kernel
+def _stream_through_grid(  # type: ignore[no-untyped-def]
+    points: PointBatch,
+    centers: PointBatch,
+    radius: Float,
+    starts: Ints2,
+    entries: Ints2,
+    indices: Ints3,
+    counts: Ints2,
+):
+    """List each centre in the 27 cells round it. The points, taken in order, then read one cell."""
+    ti.loop_config(block_dim=1)
+    for b in range(points.shape[0]):
+        limit = indices.shape[2]
+        for cell in range(CELLS + 1):
+            starts[b, cell] = 0
+        for m in range(centers.shape[1]):
+            home = _cell_of(centers[b, m], radius)
+            for step in ti.static(ti.grouped(ti.ndrange((-1, 2), (-1, 2), (-1, 2)))):
+                cell = _wrapped(home + step)
+                starts[b, cell] = starts[b, cell] + 1  # += would be atomic
+        total = 0
+        for cell in range(CELLS + 1):
+            total += starts[b, cell]
+            starts[b, cell] = total
+        for m in range(centers.shape[1]):
+            home = _cell_of(centers[b, m], radius)
+            for step in ti.static(ti.grouped(ti.ndrange((-1, 2), (-1, 2), (-1, 2)))):
+                cell = _wrapped(home + step)
+                starts[b, cell] = starts[b, cell] - 1
+                entries[b, starts[b, cell]] = m
+
+        for i in range(points.shape[1]):
+            point = points[b, i]
+            cell = _wrapped(_cell_of(point, radius))
+            for entry in range(starts[b, cell], starts[b, cell + 1]):
+                m = entries[b, entry]
+                count = counts[b, m]
+                if count < limit:
+                    # Writing a miss and not counting it is cheaper than a branch on the test.
+                    indices[b, m, count] = i
+                    center = centers[b, m]
+                    counts[b, m] = count + _in_ball(point, center, radius)
+        for m in range(centers.shape[1]):
+            if counts[b, m] == 0:
+                indices[b, m, 0] = 0
+            _pad(indices, b, m, counts[b, m])
+
+
+@kernel
+def _scan_until_full(points: PointBatch, boxes: Floats3, indices: Ints3, counts: Ints2):  # type: ignore[no-untyped-def]
+    ti.loop_config(block_dim=8)
+    for b, m in ti.ndrange(boxes.shape[0], boxes.shape[1]):
+        box = ti.Vector([boxes[b, m, k] for k in ti.static(range(8))])
+        count = 0
+        for i in range(points.shape[1]):
+            if _in_box(points[b, i], box, 0.0):
+                indices[b, m, count] = i
+                count += 1
+                if count == indices.shape[2]:
+                    break
+        counts[b, m] = count
+        _pad(indices, b, m, count)
+
+
+def _group_by_segments(
+    points: Tensor, regions: Tensor, reach: float, contains: Any, groups: Groups
+) -> None:
+    segments = min(-(-points.shape[1] // 32), MOST_SEGMENTS)
+    ends = new_ints(points, len(points), segments, regions.shape[1])
+    launch(_test_all_pairs, points, regions, regions.shape[2], reach, contains, ends, *groups)
+
+
+@kernel
+def _test_all_pairs(  # type: ignore[no-untyped-def]
+    points: PointBatch,
+    regions: Floats3,
+    width: Static,
+    reach: Float,
+    contains: Static,
+    firsts: Ints3,
+    indices: Ints3,
+    counts: Ints2,
+):
+    """For a GPU: count by segments of points, sum those, and let each segment fill its own slots.
+
+    Neighbouring threads take neighbouring regions, so a whole warp reads the same point.
+    """
+    size, limit = points.shape[1], indices.shape[2]
+    span = (size + firsts.shape[1] - 1) // firsts.shape[1]
+    for b, segment, m in firsts:
+        region = ti.Vector([regions[b, m, k] for k in ti.static(range(width))])
+        found = 0
+        for i in range(segment * span, ti.min((segment + 1) * span, size)):
+            found += contains(points[b, i], region, reach)
+        firsts[b, segment, m] = found
+    for b, m in counts:
+        total = 0
+        for segment in range(firsts.shape[1]):
+            found = firsts[b, segment, m]
+            firsts[b, segment, m] = ti.select(found > 0, total, limit)
+            total += found
+        counts[b, m] = ti.min(total, limit)
+    for b, segment, m in firsts:
+        region = ti.Vector([regions[b, m, k] for k in ti.static(range(width))])
+        slot, i = firsts[b, segment, m], segment * span
+        while slot < limit and i < ti.min((segment + 1) * span, size):
+            if contains(points[b, i], region, reach):
+                indices[b, m, slot] = i
+                slot += 1
+            i += 1
+    for b, m in counts:
+        _pad(indices, b, m, counts[b, m])

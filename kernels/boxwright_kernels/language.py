@@ -1,0 +1,43 @@
+"""Taichi, imported quietly and offline, and the vocabulary that the programs share."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
+os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "False"
+import taichi as ti
+
+__all__ = ["ti"]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+# Taichi cannot compile a kernel marked `-> None`, so each is excused from that annotation.
+kernel: Callable[[_Function], _Function] = ti.kernel
+func: Callable[[_Function], _Function] = ti.func
+
+# Taichi's annotations are run-time objects, which a type checker can only take as Any.
+Int: Any = ti.i32
+Float: Any = ti.f32
+Vec3: Any = ti.types.vector(3, ti.f32)
+Box: Any = ti.types.vector(7, ti.f32)
+Static: Any = ti.template()  # known when compiling, or passed by reference
+
+
+def array_of(element: Any, dimensions: int) -> Any:
+    return ti.types.ndarray(dtype=element, ndim=dimensions, needs_grad=False)
+
+
+PointBatch: Any = array_of(Vec3, 2)
+BoxBatch: Any = array_of(Box, 2)
+Ints2: Any = array_of(Int, 2)
+Ints3: Any = array_of(Int, 3)
+Floats3: Any = array_of(Float, 3)
+
+FLOAT_MAX = 3.0e38
+INT_MAX = 2**31 - 1
+
+
+@func
+def squared_length(offset: Vec3) -> Float:
+    """One order of operations everywhere, so that bounds and distances round alike."""
+    return offset.x * offset.x + offset.y * offset.y + offset.z * offset.z

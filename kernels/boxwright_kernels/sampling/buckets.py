@@ -1,0 +1,41 @@
+"""What the two sampling programs share.
+
+Squared distances are kept as the bits of their floats. Those order as integers do, which gives
+vector maxima on a CPU and atomic ones on a GPU.
+"""
+
+from boxwright_kernels.language import FLOAT_MAX, Float, Int, Vec3, func, squared_length, ti
+
+
+@func
+def distance_bits(offset: Vec3) -> Int:
+    return ti.bit_cast(squared_length(offset), Int)
+
+
+@func
+def starting_distance(point: Vec3, dead_zone_squared: Float) -> Int:
+    far = ti.bit_cast(Float(FLOAT_MAX), Int)
+    return ti.select(squared_length(point) > dead_zone_squared, far, 0)
+
+
+@func
+def distance_to_bounds(point: Vec3, low: Vec3, high: Vec3) -> Int:
+    return distance_bits(point - clamp(point, low, high))
+
+
+@func
+def clamp(value: Vec3, low: Vec3, high: Vec3) -> Vec3:
+    # Selects become single instructions, where min and max must first look for NaN.
+    raised = ti.select(value > low, value, low)
+    return ti.select(raised < high, raised, high)
+
+
+@func
+def morton_cell(point: Vec3, low: Vec3, high: Vec3, side: Int) -> Int:
+    """The place along a Morton curve of the point's cell, in a cube of `side` <= 256 cells."""
+    scale = side / ti.max((high - low).max(), 1e-20)
+    cell = ti.min(ti.max(ti.cast((point - low) * scale, Int), 0), side - 1)
+    cell = (cell | cell << 8) & 0x00F00F
+    cell = (cell | cell << 4) & 0x0C30C3
+    cell = (cell | cell << 2) & 0x249249
+    return cell.x | cell.y << 1 | cell.z << 2
