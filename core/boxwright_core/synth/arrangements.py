@@ -11,8 +11,9 @@ Maker = Callable[[Dice], Shape]
 
 
 def workstation(dice: Dice) -> Shape:
-    desk = clutter.strew(dice, tables.desk(dice), 6)
-    group = Shape(None, desk.depth + 0.45, desk.width, 1.2)
+    desk = clutter.strew(dice, tables.desk(dice), 9)
+    reach = max(desk.depth + 0.45, *(block.x1 for block in desk.blocks))
+    group = Shape(None, reach, desk.width, 1.2)
     group.add(desk)
     for y in divide(span(1.1), dice.pick(1, 1, 2)) if dice.chance(0.7) else []:
         screen = Pose(0.2, sum(y) / 2, desk.height, dice.around(0.3))
@@ -57,7 +58,7 @@ def seated_table(dice: Dice, table: Shape, chair: Maker, sides: tuple[int, ...] 
         seats += [Pose(middle, y, 0, -math.copysign(math.pi / 2, y)) for y in table.ys]
     model, untidiness = chair(dice), dice(0.05, 0.6)
     for seat in seats:
-        if dice.chance(0.88):
+        if len(seats) == 1 or dice.chance(0.88):
             pushed = Pose(dice(-0.15 - untidiness / 2, 0.12), 0, 0, dice.around(untidiness))
             group.add_turned(model, seat.then(pushed))
     return group
@@ -158,7 +159,15 @@ def kitchen_run(dice: Dice, length: float, *, sink: bool, fridge: bool) -> Shape
             unit.add(storage.cupboard(dice, "cabinet", size), z=unit.height + 0.05)
         else:
             clutter.strew(dice, unit, 3)
-    return side_by_side(*[low, *cold][:: dice.pick(1, -1)], gap=0.03)
+    tall = [_tall_unit(dice, top) for _ in cold if dice.chance(0.4)]
+    return side_by_side(*[low, *cold, *tall][:: dice.pick(1, -1)], gap=0.03)
+
+
+def boxed_in_refrigerator(dice: Dice) -> Shape:
+    """Between walls or larders, so that little more than its doors is scanned."""
+    top = dice(2.1, 2.4)
+    units = _tall_unit(dice, top), storage.refrigerator(dice), _tall_unit(dice, top)
+    return side_by_side(*units, gap=0.03)
 
 
 def washstand(dice: Dice) -> Shape:
@@ -214,6 +223,12 @@ def curtained_window(dice: Dice, sill: float, height: float) -> Shape:
         cloth = openings.curtain(dice, max(group.width * dice(0.12, 0.4), 0.35), drop)
         group.add(cloth, 0.03, side * (group.width - cloth.width) / 2, hem)
     return group
+
+
+def _tall_unit(dice: Dice, top: float) -> Shape:
+    if dice.chance(0.5):
+        return clutter.masonry(dice(0.6, 0.8), dice(0.05, 0.3), top)
+    return storage.cupboard(dice, "cabinet", (0.62, dice(0.4, 0.7), top), rows=2, plinth=0.1)
 
 
 def _with_lamp(dice: Dice, stand: Shape) -> Shape:

@@ -18,7 +18,7 @@ _MIN_OUTLINE = 0.2  # the share of an object's outline that must have been seen
 def find_boxes(
     placed: Sequence[Placed], whole: Surface, seen: Surface, *, complete: bool
 ) -> tuple[Ints, Floats]:
-    """Indices into `placed`, most seen first, and (M, 7) boxes round the seen or complete object."""
+    """Indices into `placed`, best seen first, and (M, 7) boxes round the seen or whole object."""
     seen_points, whole_points = _by_owner(seen, len(placed)), _by_owner(whole, len(placed))
     found = {}
     for owner, (shape, pose) in enumerate(placed):

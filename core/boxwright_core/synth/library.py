@@ -86,12 +86,12 @@ def _read_cached(archive: Path) -> list[Mesh]:
 
 def _read_cache(path: Path) -> list[Mesh]:
     with path.open("rb") as file, np.load(file) as saved:
-        return [
-            Mesh(*texts, *saved[f"surface{index}"], saved["sizes"][index], float(area))  # type: ignore[call-arg]
-            for index, (texts, area) in enumerate(
-                zip(saved["texts"].tolist(), saved["areas"], strict=True)
-            )
-        ]
+        rows = zip(saved["texts"].tolist(), saved["sizes"], saved["areas"].tolist(), strict=True)
+        meshes = []
+        for index, ((name, kind, creator, licence), size, area) in enumerate(rows):
+            points, normals = saved[f"surface{index}"]
+            meshes.append(Mesh(name, kind, creator, licence, points, normals, size, area))
+        return meshes
 
 
 def _write_cache(path: Path, meshes: list[Mesh]) -> None:

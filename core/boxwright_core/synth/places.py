@@ -12,7 +12,8 @@ from boxwright_core.synth.shape import Pose, Shape, Span, span
 from boxwright_core.synth.shapes import clutter, openings, plumbing, seating, storage, tables
 
 Step = Callable[[Room], object]
-_TYPICAL_AREA = 20.0
+_TYPICAL_AREA = 17.0
+_REDRAWS = 3  # where one thing does not fit, the next may be smaller
 
 
 def _times(room: Room, mean: float) -> range:
@@ -26,7 +27,7 @@ def _by_wall(make: Maker, mean: float, *, littered: bool = False) -> Step:
     def step(room: Room) -> None:
         dice = room.dice
         for _ in _times(room, mean):
-            for _attempt in range(2):  # a second draw may be small enough
+            for _attempt in range(_REDRAWS):
                 shape = clutter.strew(dice, make(dice), 4) if littered else make(dice)
                 if room.on_wall(shape, gap=dice(0.01, 0.08), clearance=min(shape.width / 4, 0.3)):
                     break
@@ -37,7 +38,10 @@ def _by_wall(make: Maker, mean: float, *, littered: bool = False) -> Step:
 def _standing(make: Maker, mean: float, *, square: bool = True) -> Step:
     def step(room: Room) -> None:
         for _ in _times(room, mean):
-            room.on_floor(make(room.dice), square=square and room.dice.chance(0.85))
+            aligned = square and room.dice.chance(0.85)
+            for _attempt in range(_REDRAWS):
+                if room.on_floor(make(room.dice), square=aligned):
+                    break
 
     return step
 
@@ -54,7 +58,7 @@ def _hung(make: Maker, mean: float, middle: Span = (1.3, 1.7)) -> Step:
 def _doors(mean: float) -> Step:
     def step(room: Room) -> None:
         for _ in _times(room, mean):
-            room.on_wall(openings.door(room.dice), clearance=0.7)
+            room.on_wall(openings.door(room.dice), clearance=0.7 if room.area > 10 else 0.45)
 
     return step
 
@@ -82,7 +86,9 @@ def _windows(mean: float, curtained: float) -> Step:
 
 def _kitchen_units(room: Room) -> None:
     dice = room.dice
-    for sink, fridge in [(True, dice.chance(0.5)), (False, dice.chance(0.5))][: dice.pick(1, 2, 2)]:
+    for sink, fridge in [(True, dice.chance(0.5)), (False, dice.chance(0.35))][
+        : dice.pick(1, 2, 2)
+    ]:
         longest = min(max(wall.length for wall in room.walls), 4.6)
         for share in (dice(0.65, 0.97), 0.55, 0.4):
             run = sets.kitchen_run(dice, longest * share, sink=sink, fridge=fridge)
@@ -148,7 +154,9 @@ class Place:
 _ODDS_AND_ENDS = (
     _by_wall(sets.bin_row, 0.8),
     _standing(storage.garbage_bin, 0.15, square=False),
-    _by_wall(clutter.floor_oddment, 2.5),
+    _by_wall(clutter.floor_oddment, 3),
+    _by_wall(clutter.jumble, 0.6),
+    _by_wall(storage.open_rack, 0.2),
     _standing(clutter.floor_oddment, 1.1, square=False),
     _hung(clutter.wall_fitting, 1.1, (0.9, 1.6)),
 )
@@ -175,12 +183,13 @@ _AT_WORK = (
 
 _PLACES = {
     "bedroom": Place(15, (3.3, 6.0), (2.8, 4.6), (
-        _by_wall(sets.bed_set, 1), _doors(1.6), _windows(1, 0.55), _by_wall(seating.bed, 0.2),
+        _by_wall(sets.bed_set, 1), _doors(1.6), _windows(1, 0.55), _by_wall(seating.bed, 0.15),
+        _by_wall(seating.bunk_bed, 0.15),
         _by_wall(sets.workstation, 0.65), _by_wall(storage.dresser, 0.6, littered=True),
         _by_wall(storage.wardrobe, 0.5), _by_wall(sets.television_set, 0.25),
         _by_wall(seating.armchair, 0.25), _by_wall(storage.refrigerator, 0.08), *_AT_HOME,
     ), annex="bathroom"),
-    "living_room": Place(11, (4.0, 7.5), (3.3, 5.5), (
+    "living_room": Place(12, (4.0, 7.0), (3.2, 5.2), (
         _by_wall(sets.lounge_set, 0.85), _doors(1.3), _windows(1.4, 0.5),
         _standing(sets.lounge_set, 0.4), _by_wall(sets.television_set, 0.7),
         _by_wall(seating.sofa, 0.3), _standing(seating.armchair, 1.1, square=False),
@@ -188,16 +197,17 @@ _PLACES = {
         _standing(seating.ottoman, 0.25), _by_wall(storage.sideboard, 0.4, littered=True),
         *_AT_HOME,
     ), annex="kitchen"),
-    "studio": Place(6, (5.5, 8.0), (4.2, 7.0), (
+    "studio": Place(6, (5.0, 8.0), (4.0, 6.5), (
         _kitchen_units, _by_wall(sets.bed_set, 0.9), _doors(1.5), _windows(1.3, 0.7),
         _standing(sets.lounge_set, 0.9), _by_wall(sets.workstation, 0.7),
         _by_wall(storage.refrigerator, 0.4), _by_wall(storage.wardrobe, 0.6),
         _standing(sets.dining_set, 0.5), _by_wall(sets.television_set, 0.6),
         _standing(seating.stool, 1.1), *_AT_HOME,
     ), annex="bathroom"),
-    "bathroom": Place(13, (2.2, 3.6), (1.7, 2.7), (
-        _by_wall(sets.bath, 0.8), _by_wall(plumbing.toilet, 1), _by_wall(sets.washstand, 1),
-        _doors(1), _windows(0.2, 0.1), _by_wall(storage.garbage_bin, 0.7),
+    "bathroom": Place(15, (2.2, 3.6), (1.7, 2.7), (
+        _by_wall(sets.bath, 0.85), _doors(1), _by_wall(plumbing.toilet, 1),
+        _by_wall(sets.washstand, 1),
+        _windows(0.2, 0.1), _by_wall(storage.garbage_bin, 0.7),
         _hung(clutter.hanging_cloth, 3, (1.0, 1.4)), _hung(_wall_cabinet, 0.15, (1.6, 1.8)),
         _hung(clutter.wall_fitting, 3, (0.6, 1.4)), _hung(openings.picture, 0.2),
         _by_wall(clutter.floor_oddment, 0.4),
@@ -207,7 +217,8 @@ _PLACES = {
         _by_wall(sets.bin_row, 1), _hung(clutter.wall_fitting, 4, (0.8, 1.4)),
     )),
     "kitchen": Place(12, (3.0, 6.0), (2.4, 4.6), (
-        _kitchen_units, _by_wall(storage.refrigerator, 0.5, littered=True), _doors(1.2),
+        _kitchen_units, _by_wall(storage.refrigerator, 0.2, littered=True), _doors(1.2),
+        _by_wall(sets.boxed_in_refrigerator, 0.25),
         _windows(0.8, 0.2), _standing(sets.dining_set, 0.7), _standing(_island, 0.25),
         _by_wall(storage.wardrobe, 0.25), _by_wall(storage.appliance, 0.2),
         _standing(seating.stool, 0.4), _by_wall(sets.bin_row, 0.5), _hung(openings.picture, 0.5),

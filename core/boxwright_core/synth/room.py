@@ -14,7 +14,7 @@ from boxwright_core.synth.shape import Placed, Pose, Shape, Span, span
 Point = tuple[float, float]
 Volume = tuple[float, float, float, float, float, float]  # low and high in x, then y, then z
 
-_ATTEMPTS = 14
+_ATTEMPTS = 24
 _TOUCH = 0.02  # things may overlap by this much
 
 

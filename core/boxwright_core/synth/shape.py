@@ -16,6 +16,8 @@ from boxwright_core.synth.vocabulary import PARTS, Label, Part
 
 Span = tuple[float, float]
 
+MAX_DENSITY = 3000  # the most points that are ever asked of a square metre
+
 
 def span(size: float, centre: float = 0.0) -> Span:
     return centre - size / 2, centre + size / 2
@@ -91,6 +93,7 @@ class Shape:
     height: float
     color: Color = WHITE
     kind: str | None = None  # which of the library's meshes may stand in for it
+    glare: float = 0.0  # from 0 to 1: how badly glass or gloss spoils its scan
     blocks: list[Block] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
     children: list[tuple["Shape", Pose]] = field(default_factory=list)

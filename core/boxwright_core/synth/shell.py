@@ -20,9 +20,9 @@ def sample_shell(dice: Dice, room: Room, density: float) -> list[Surface]:
     # Lounges open on to halls, and glass partitions return nothing.
     walls = [wall for wall in room.walls if wall.taken_ends or dice.chance(0.75)]
     surfaces = [_wall(dice, wall, room.height, skirting, density, paint) for wall in walls]
-    surfaces.append(_floor(dice, room, density * dice(0.8, 1.3)))
-    if dice.chance(0.2):
-        below = _floor(dice, room, density * 0.7).points
+    surfaces.append(_floor(dice, room, density))
+    if dice.chance(0.3):
+        below = _floor(dice, room, density).points
         surfaces.append(plain_surface(below + room.height * _UP, -_UP, palette.WHITE))
     return surfaces
 

@@ -14,14 +14,14 @@ from boxwright_core.synth.labelling import find_boxes
 from boxwright_core.synth.library import MeshLibrary
 from boxwright_core.synth.places import PLACES, build_rooms, draw_place
 from boxwright_core.synth.room import Room
-from boxwright_core.synth.sensor import aim_camera, fuse, snapshot, walk_through
-from boxwright_core.synth.shape import Placed
+from boxwright_core.synth.sensor import aim_camera, snapshot, sweep, walk_through
+from boxwright_core.synth.shape import MAX_DENSITY, Placed
 from boxwright_core.synth.shell import sample_shell, shell_area
 from boxwright_core.synth.surfaces import Furniture, Surface, join
 from boxwright_core.synth.visibility import View
 from boxwright_core.synth.vocabulary import CLASSES, UNLABELLED
 
-_SAMPLES = 170_000  # before occlusion; any fewer, and surfaces stop hiding what is behind them
+_SAMPLES = 270_000  # before occlusion and thinning, which leave about a fifth
 _LIGHT = np.array([0.36, 0.48, 0.8], np.float32)
 
 
@@ -61,12 +61,12 @@ def simulate_room(
 
     if sensor == "handheld":
         whole = _sample(dice, rooms, placed)
-        seen = fuse(dice, whole, walk_through(dice, rooms))
+        seen = sweep(dice, whole, walk_through(dice, rooms), _glare(placed))
     else:
         view = aim_camera(dice, rooms[0])
         placed = [item for item in placed if _may_be_in_frame(item, view)]
         whole = _sample(dice, rooms, placed)
-        seen = snapshot(dice, whole, view)
+        seen = snapshot(dice, whole, view, _glare(placed))
 
     owners, boxes = find_boxes(placed, whole, seen, complete=sensor == "frame")
     seen = seen.take(dice.bulk.permutation(len(seen.owners))[:points])
@@ -105,10 +105,14 @@ def _may_be_in_frame(item: Placed, view: View) -> bool:
 
 def _sample(dice: Dice, rooms: Sequence[Room], placed: Sequence[Placed]) -> Surface:
     furniture = Furniture(placed)
-    flat_share = dice(0.5, 0.9)  # a decimated mesh keeps fewer vertices on walls and floors
-    density = _SAMPLES / (furniture.area + flat_share * sum(map(shell_area, rooms)))
-    shells = [part for room in rooms for part in sample_shell(dice, room, density * flat_share)]
+    density = min(_SAMPLES / (furniture.area + sum(map(shell_area, rooms))), MAX_DENSITY)
+    shells = [part for room in rooms for part in sample_shell(dice, room, density)]
     return join([*furniture.sample(dice, density), *shells])
+
+
+def _glare(placed: Sequence[Placed]) -> Floats:
+    """One for each owner, and a last one for the shell, whose owner is -1."""
+    return np.array([*(shape.glare for shape, _ in placed), 0], np.float32)
 
 
 def _shade(surface: Surface) -> Array:

@@ -35,7 +35,7 @@ class Surface(NamedTuple):
         return self.tags[2:]
 
     def take(self, indices: Ints) -> "Surface":
-        return Surface(*(array.take(indices, axis=1) for array in self))  # type: ignore[arg-type]
+        return Surface._make(array.take(indices, axis=1) for array in self)
 
 
 def join(surfaces: Sequence[Surface]) -> Surface:
@@ -81,9 +81,8 @@ class Furniture:
         return surfaces
 
     def _measure_faces(self) -> Floats:
-        """(blocks, 6) areas, with broad flat faces counted short: a decimated mesh spares them."""
+        """(blocks, 6) areas, which are zero for faces that are open or never seen."""
         areas: Floats = (4 * self._halves.prod(axis=0) / self._halves)[_FACE_AXES].T
-        areas *= 0.7 + 0.6 / (1 + 4 * areas)
         areas[:, _TOP] *= self._columns["lid"]
         overhead = self._centres[2] - self._halves[2] > _EYE_LEVEL
         areas[:, _BOTTOM] *= overhead | (self._columns["facing"] < 0)
@@ -100,7 +99,6 @@ class Furniture:
         halves = each(self._halves)
         faces = np.tile(_FACE_NORMALS, len(per_block)).repeat(per_face.ravel(), axis=1)
         unit = 2 * dice.uniform(*faces.shape) - 1
-        unit *= 1 + dice(0.05, 0.35) * (1 - unit * unit)  # mesh vertices crowd towards edges
         unit = np.clip(unit + 3 * faces, -1, 1)
 
         radii = each(np.minimum(column["edge"], self._halves))

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from boxwright_core.arrays import Bools, Floats
 
-_PIXEL = math.radians(1.8)
+_PIXEL = math.radians(1.5)
 _COLUMNS, _ROWS = round(2 * math.pi / _PIXEL) + 1, round(math.pi / _PIXEL) + 1
 _GRAZING = 0.12  # the cosine of incidence below which no light comes back
 _NEAREST = 0.3
@@ -39,7 +39,7 @@ def visible(points: Floats, normals: Floats, view: View) -> Bools:
     buffer = np.full(_ROWS * _COLUMNS, np.inf, np.float32)
     np.minimum.at(buffer, pixels, distance)
     # Close by, points lie further apart than pixels. Opening fills the gaps and keeps slopes.
-    buffer = ndimage.grey_opening(buffer.reshape(_ROWS, _COLUMNS), size=3).ravel()
+    buffer = ndimage.grey_opening(buffer.reshape(_ROWS, _COLUMNS), size=(3, 3)).ravel()
 
     facing = -(x * normals[0] + y * normals[1] + z * normals[2]) / distance
     # A slanted surface spans a range of depths within one pixel, and must not hide itself.

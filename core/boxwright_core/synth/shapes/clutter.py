@@ -25,12 +25,27 @@ def oddment(dice: Dice, size: float) -> Shape:
 
 
 def floor_oddment(dice: Dice) -> Shape:
-    return oddment(dice, dice(0.25, 0.7))
+    thing = oddment(dice, dice(0.25, 0.7))
+    return strew(dice, thing, 2) if dice.chance(0.3) else thing
+
+
+def jumble(dice: Dice) -> Shape:
+    """Rods and lumps at all angles: a bicycle, an easel, a guitar or a vacuum cleaner."""
+    heap = Shape(None, dice(0.3, 0.6), dice(0.35, 1.3), dice(0.6, 1.6), dice.pick(*FABRIC))
+    for _ in range(dice.count(4, 10)):
+        x = span(dice(0.03, 0.2), dice(0.1, heap.depth - 0.1))
+        y = span(heap.width * dice(0.05, 0.5), dice.around(heap.width / 4))
+        top = heap.height * dice(0.3, 1)
+        heap.block(
+            "body", x, y, (top * dice.pick(0, dice(0.3, 0.9)), top),
+            edge=0.08, lean=dice.around(0.3), yaw=dice.around(0.6), lumps=0.015,
+        )  # fmt: skip
+    return heap
 
 
 def monitor(dice: Dice, width: float) -> Shape:
     stand = dice(0.06, 0.16)
-    screen = Shape(None, 0.2, width, stand + width * 0.6, CHARCOAL)
+    screen = Shape(None, 0.2, width, stand + width * 0.6, CHARCOAL, glare=dice(0, 0.8))
     screen.block("panel", (0.09, 0.14), screen.ys, (stand, screen.height), lean=-dice(0, 0.12))
     screen.block("leg", (0.04, 0.09), span(0.08), (0, stand + 0.1))
     screen.block("body", screen.xs, span(0.24), (0, 0.02))

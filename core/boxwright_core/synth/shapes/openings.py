@@ -6,11 +6,10 @@ import numpy as np
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, FLOORING, PAINT, SKY, STEEL, WHITE, WOOD
-from boxwright_core.synth.shape import Pose, Shape, Sheet, Span, divide, span
+from boxwright_core.synth.shape import MAX_DENSITY, Pose, Shape, Sheet, Span, divide, span
 from boxwright_core.synth.vocabulary import PARTS, Label
 
 WALL_THICKNESS = 0.13
-_CLOTH_DENSITY = 2200  # points a square metre
 
 
 def door(dice: Dice) -> Shape:
@@ -21,7 +20,7 @@ def door(dice: Dice) -> Shape:
         return opening
     leaves = 2 if state == "double" else 1
     frame, inner = _door_frame(dice, leaves * dice(0.68, 0.98))
-    face = -dice.pick(dice(0, 0.03), dice(0.03, WALL_THICKNESS))
+    face = -dice.pick(dice(0, 0.03), dice(0.03, WALL_THICKNESS), dice(-0.02, 0.05))
     for y in divide(inner, leaves, 0.01):
         _leaf(dice, frame, face, y, frame.height - 0.05)
     return frame
@@ -45,8 +44,8 @@ def doorway(dice: Dice, *, with_leaf: bool) -> Shape:
 
 
 def window(dice: Dice, width: float, height: float) -> Shape:
-    shape = Shape("window", 0.06, width, height)
-    recess, bar = dice.pick(dice(0.04, 0.15), dice(0.1, 0.35)), dice(0.04, 0.09)
+    shape = Shape("window", 0.06, width, height, glare=dice(0.1, 1))
+    recess, bar = dice.pick(dice(0.04, 0.15), dice(0.1, 0.25), dice(0.1, 0.45)), dice(0.04, 0.09)
     _lining(shape, (-recess, dice(0.002, 0.025)), bar)
     shape.block("frame", (-recess, dice(0.01, 0.09)), shape.ys, (0, 0.04))
     sash = -recess - 0.02, -recess + 0.03
@@ -61,10 +60,10 @@ def window(dice: Dice, width: float, height: float) -> Shape:
         shape.block("cloth", *blind, drop, lumps=dice(0.002, 0.012), color=PAINT[0])
     else:
         for _ in range(dice.count(0, 5)):  # dirt and reflections give scraps of false surface
-            y = span(dice(0.1, 0.4) * min(width, 1.5), dice.around(width * 0.3))
-            z = span(dice(0.1, 0.4) * height, height * dice(0.2, 0.7))
-            x = span(0.02, -recess - dice(0, 0.12))
-            shape.block("panel", x, y, z, lumps=0.03, lean=dice.around(0.2), color=SKY)
+            across = span(dice(0.1, 0.5) * min(width, 1.5), dice.around(width * 0.25))
+            up = span(dice(0.1, 0.4) * height, height * dice(0.2, 0.7))
+            scrap = span(0.02, -recess - dice(0, 0.15)), across, up
+            shape.block("panel", *scrap, lumps=0.03, lean=dice.around(0.3), color=SKY)
     shape.hide_wall()
     return shape
 
@@ -72,17 +71,22 @@ def window(dice: Dice, width: float, height: float) -> Shape:
 def curtain(dice: Dice, width: float, height: float, label: Label = "curtain") -> Shape:
     """Cloth in uneven folds that deepen towards the hem."""
     shape = Shape(label, 0.2, width, height, dice.pick(*FABRIC))
-    y, z = dice.uniform(2, round(width * height * _CLOTH_DENSITY))
+    area = 1.2 * width * height
+    y, z = dice.uniform(2, round(area * MAX_DENSITY))
     y, z = (y - 0.5) * width, z * height
     strands = np.stack([y, 0.12 * z])  # folds change quickly across the cloth and slowly down it
-    rate = math.tau / dice(0.12, 0.35)
+    rate = math.tau / dice(0.14, 0.45)
     phase = rate * y + 1.3 * dice.field(strands, 0.8)
-    depth = dice(0.015, 0.06) * (1 - 0.45 * z / height)
-    x = 0.1 + depth * np.sin(phase) + dice(0.005, 0.025) * dice.field(strands, 0.9)
+    depth = dice(0.02, 0.085) * (1 - dice(0, 0.5) * z / height)
+    x = 0.13 + depth * np.sin(phase) + dice(0.008, 0.035) * dice.field(strands, 0.9)
+    x += dice(-0.04, 0.1) * (1 - z / height)  # pushed out by a sill or a radiator
+    x -= dice(0, 0.12) * np.exp((np.abs(y) - width / 2) / 0.05)  # the ends turn to the wall
     slope = 0.5 * depth * rate * np.cos(phase)
     normals = np.stack([np.ones_like(x), -slope, np.zeros_like(x)]) / np.sqrt(1 + slope**2)
-    area = 1.3 * width * height
     shape.sheets.append(Sheet(np.stack([x, y, z]), normals, area, PARTS.index("cloth")))
+    if label == "curtain" and width > 1.2 and dice.chance(0.3):
+        pelmet = (0.05, dice(0.2, 0.3)), shape.ys, (height - dice(0.12, 0.35), height)
+        shape.block("cloth", *pelmet, lumps=0.01)
     shape.hide_wall()
     return shape
 
@@ -91,6 +95,7 @@ def picture(dice: Dice) -> Shape:
     width = dice.pick(dice(0.25, 0.7), dice(0.5, 1.3))
     height = min(width * dice(0.6, 1.4), 1.0)
     shape = Shape("picture", dice(0.02, 0.055), width, height, dice.pick(*WOOD, CHARCOAL))
+    shape.glare = dice(0, 0.6) ** 2
     _lining(shape, shape.xs, 0.03)
     shape.block("frame", shape.xs, shape.ys, (0, 0.03))
     canvas = (0, shape.depth - 0.005), span(width - 0.06), (0.03, height - 0.03)
@@ -109,7 +114,7 @@ def whiteboard(dice: Dice) -> Shape:
 
 def wall_screen(dice: Dice) -> Shape:
     width = dice(0.8, 1.6)
-    screen = Shape(None, dice(0.1, 0.2), width, width * 0.58, CHARCOAL)
+    screen = Shape(None, dice(0.1, 0.2), width, width * 0.58, CHARCOAL, glare=dice(0, 1))
     screen.block("panel", (screen.depth - 0.05, screen.depth), screen.ys, screen.zs)
     screen.hide_wall()
     return screen
@@ -117,7 +122,7 @@ def wall_screen(dice: Dice) -> Shape:
 
 def mirror(dice: Dice, width: float) -> Shape:
     """Mostly a hole in the wall, and so easily taken for a window."""
-    glass = Shape(None, 0.02, width, dice(0.6, 1.0), STEEL)
+    glass = Shape(None, 0.02, width, dice(0.6, 1.0), STEEL, glare=dice(0, 1))
     _lining(glass, glass.xs, 0.025)
     if dice.chance(0.4):
         glass.block("panel", glass.xs, glass.ys, glass.zs, lumps=0.01, color=SKY)
@@ -143,7 +148,11 @@ def _door_frame(dice: Dice, opening: float) -> tuple[Shape, Span]:
 def _leaf(dice: Dice, shape: Shape, face: float, y: Span, top: float) -> None:
     shape.block("panel", (face - 0.04, face), y, (0.01, top), lumps=dice(0, 0.003))
     grip = span(0.12, dice.pick(y[0] + 0.1, y[1] - 0.1)), span(0.05, dice(0.92, 1.05))
-    shape.block("handle", (face - 0.1, face + 0.06), *grip, edge=0.025, color=STEEL)
+    shape.block("handle", (face - 0.09, face + 0.05), *grip, edge=0.025, color=STEEL)
+    if dice.chance(0.25):  # raised panels
+        for column in divide(span(y[1] - y[0] - 0.1, sum(y) / 2), 2, 0.1):
+            for row in divide((0.1, top - 0.05), dice.count(2, 3), 0.14):
+                shape.block("panel", (face - 0.01, face + 0.012), column, row)
     if dice.chance(0.12):  # a coat or a towel
         hung = (face, face + dice(0.06, 0.16)), span(0.4, sum(y) / 2), (dice(0.8, 1.2), 1.75)
         shape.block("cloth", *hung, edge=0.08, lumps=0.02, color=dice.pick(*FABRIC))

@@ -50,7 +50,7 @@ def basin(dice: Dice, depth: float, width: float, drop: float) -> Shape:
     oval, taper = dice(0.1, 0.3 if width > 0.55 else 1.0), dice(0.1, 0.4)
     for y in [(-width / 2, 0.0), (0.0, width / 2)] if width > 0.7 else [sink.ys]:
         sink.vessel((0.04, depth), y, sink.zs, oval=oval, taper=taper)
-    spout = drop + dice(0.08, 0.26)
+    spout = drop + dice.pick(dice(0.05, 0.12), dice(0.06, 0.24))
     sink.block("tap", (0, 0.045), span(0.05), (drop, spout), color=STEEL)
     sink.block("tap", (0, 0.17), span(0.035), span(0.035, spout), color=STEEL)
     sink.block("tap", (0, 0.05), span(0.22), (drop, drop + 0.05), color=STEEL)
@@ -72,9 +72,9 @@ def wall_sink(dice: Dice) -> Shape:
 def worktop(dice: Dice, depth: float, width: float, sink_at: float | None) -> Shape:
     """A slab whose top is at z = 0, perhaps with a sink let into it."""
     top = Shape("counter", depth, width, 0.0, dice.pick(*FLOORING, *PAINT))
-    slab = -dice.pick(dice(0.03, 0.05), dice(0.04, 0.12)), 0.0
-    if dice.chance(0.7):
-        top.block("back", (0, 0.03), top.ys, (0, dice(0.08, 0.16)))
+    slab = -dice.pick(dice(0.03, 0.05), dice(0.05, 0.16)), 0.0
+    if dice.chance(0.85):
+        top.block("back", (0, 0.03), top.ys, (0, dice(0.08, 0.2)))
     if sink_at is None:
         top.block("top", top.xs, top.ys, slab)
         return top

@@ -49,6 +49,9 @@ def swivel_chair(dice: Dice) -> Shape:
         chair.block("leg", *spoke, (0.03, 0.1), yaw=yaw, color=CHARCOAL)
     if dice.chance(0.7):
         _armrests(dice, chair, seat, hub)
+    if dice.chance(0.1):
+        coat = (-0.1, 0.12), span(width + 0.05), (dice(0.3, 0.6), chair.height + 0.02)
+        chair.block("cloth", *coat, edge=0.1, lumps=0.02, color=dice.pick(*FABRIC))
     return chair
 
 
@@ -70,7 +73,7 @@ def armchair(dice: Dice) -> Shape:
 def sofa(dice: Dice) -> Shape:
     width = dice.pick(dice(1.2, 1.7), dice(1.6, 2.5))
     couch = Shape("sofa", dice(0.75, 1.02), width, dice(0.7, 0.98), kind="sofa")
-    seat = _upholster(dice, couch, cushions=dice.pick(1, round(width / 0.7)))
+    seat = _upholster(dice, couch, cushions=dice.pick(1, max(2, round(width / 0.7))))
     for _ in range(dice.pick(0, 0, 1, 2, 3)):
         pillow = (0.3, 0.45), span(0.42, dice.around(width / 2 - 0.35)), (seat, seat + 0.38)
         couch.block(
@@ -128,6 +131,20 @@ def bed(dice: Dice) -> Shape:
             edge=0.15, oval=0.6, lumps=0.03, color=cover,
         )  # fmt: skip
     return bed
+
+
+def bunk_bed(dice: Dice) -> Shape:
+    """Two berths, or a student's loft bed with only the upper one."""
+    bunk = Shape("bed", dice(0.95, 1.1), dice(2.0, 2.15), dice(1.2, 1.85), dice.pick(*WOOD))
+    bunk.legs(bunk.height, 0.07, 0.0)
+    upper = bunk.height - dice(0.15, 0.3)
+    for top in [upper, 0.5] if upper > 1.25 else [upper]:
+        berth = bunk.xs, span(bunk.width - 0.1), (top - 0.25, top)
+        bunk.block("mattress", *berth, edge=0.08, lumps=0.02, color=dice.pick(*FABRIC))
+    for y in span(bunk.width - 0.05):
+        for rung in divide((0.3, bunk.height), 4, (bunk.height - 0.3) / 4 - 0.08):
+            bunk.block("frame", bunk.xs, span(0.04, y), rung)
+    return bunk
 
 
 def _backrest(dice: Dice, chair: Shape, width: float, bottom: float, lean: float) -> None:

@@ -3,6 +3,7 @@
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, PAINT, STEEL, WHITE, WOOD
 from boxwright_core.synth.shape import Shape, Span, divide, span
+from boxwright_core.synth.shapes.clutter import oddment
 from boxwright_core.synth.vocabulary import Label
 
 
@@ -13,15 +14,8 @@ def cupboard(
     """A carcass fronted by doors, or by `rows` of drawers."""
     shape = Shape(label, *size, dice.pick(*WOOD, *PAINT))
     front, handles = shape.depth - 0.02, dice.chance(0.6)
-    # The fronts stand in for the carcass's own face, so it is drawn as sides and a top.
-    for y in span(shape.width - 0.02):
-        shape.block("body", (0, front), span(0.02, y), shape.zs)
-    shape.block("back", (0, 0.01), shape.ys, shape.zs)
-    shape.block(
-        "body", (0, front - (0.06 if plinth else 0)), shape.ys, (0, plinth + 0.02), lid=False
-    )
-    if lid:
-        shape.block("top", shape.xs, shape.ys, (shape.height - 0.025, shape.height))
+    shape.block("body", (0, front), shape.ys, (plinth, shape.height), lid=lid)
+    shape.block("body", (0, front - 0.06), shape.ys, (0, plinth), lid=False)
     columns = max(1, round(shape.width / (dice(0.4, 0.6) if rows == 1 else 0.8)))
     for y in divide(shape.ys, columns, 0.008):
         for z in divide((plinth, shape.height - 0.02), rows, 0.01):
@@ -85,12 +79,25 @@ def wall_shelves(dice: Dice) -> Shape:
     return rack
 
 
+def open_rack(dice: Dice) -> Shape:
+    """Shelving that holds boxes and not books, and so has no class."""
+    rack = Shape(None, dice(0.3, 0.55), dice(0.6, 1.5), dice(0.8, 2.0), STEEL)
+    rack.legs(rack.height, 0.04, 0.0)
+    for low, high in divide((0.1, rack.height), round(rack.height / dice(0.35, 0.55))):
+        rack.block("shelf", rack.xs, rack.ys, span(0.03, high))
+        for y in divide(rack.ys, round(rack.width / 0.35)):
+            if dice.chance(0.6):
+                rack.add(oddment(dice, min(high - low, rack.depth)), 0.02, sum(y) / 2, low)
+    return rack
+
+
 def refrigerator(dice: Dice) -> Shape:
     color = dice.pick(WHITE, STEEL)
     if dice.chance(0.22):
         fridge = Shape("refrigerator", dice(0.46, 0.6), dice(0.45, 0.58), dice(0.78, 0.95), color)
     else:
         fridge = Shape("refrigerator", dice(0.66, 0.86), dice(0.6, 0.95), dice(1.5, 1.88), color)
+    fridge.glare = dice(0, 0.7) ** 2
     hinge, height = fridge.depth - 0.08, fridge.height
     fridge.block("body", (0.04, hinge), fridge.ys, (0.02, height), edge=0.02)
     split = height * dice.pick(dice(0.62, 0.72), dice(0.62, 0.72), dice(0.33, 0.4))
@@ -136,8 +143,8 @@ def copier(dice: Dice) -> Shape:
 
 
 def garbage_bin(dice: Dice) -> Shape:
-    height = dice.pick(dice(0.27, 0.45), dice(0.3, 0.5), dice(0.5, 0.95))
-    width, oval = 0.14 + height * dice(0.3, 0.55), dice.pick(dice(0.1, 0.4), dice(0.1, 0.4), 1.0)
+    height = dice.weighted({dice(0.28, 0.5): 3, dice(0.5, 1.0): 2})
+    width, oval = 0.17 + height * dice(0.28, 0.55), dice.pick(dice(0.1, 0.4), dice(0.1, 0.4), 1.0)
     depth = width if oval == 1 else width * dice(0.62, 1)
     bin_ = Shape("garbagebin", depth, width, height, dice.pick(CHARCOAL, STEEL, FABRIC[0]), "bin")
     taper = dice(0.03, 0.28)

@@ -59,7 +59,17 @@ def desk(dice: Dice) -> Shape:
             shape.block("body", (0.05, shape.depth - 0.02), drawers, (dice(0, 0.15), under))
     if dice.chance(0.15):
         _hutch(shape, shape.height + dice(0.25, 0.75))
+    elif shape.width > 1.5 and dice.chance(0.35):
+        _side_wing(dice, shape, under)
     return shape
+
+
+def _side_wing(dice: Dice, desk: Shape, under: float) -> None:
+    """Make a desk L-shaped. Its depth stays that of the main top, where things are put."""
+    desk.kind = None
+    end, y = desk.depth + dice(0.6, 1.0), span(0.5, dice.pick(*span(desk.width - 0.5)))
+    desk.block("top", (desk.depth, end), y, (under, desk.height))
+    desk.block("panel", (end - dice.pick(0.04, 0.4), end), y, (0, under))
 
 
 def _hutch(desk: Shape, top: float) -> None:
