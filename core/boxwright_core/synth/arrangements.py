@@ -185,7 +185,7 @@ def washstand(dice: Dice) -> Shape:
 
 def bath(dice: Dice) -> Shape:
     """A tub or a shower in an alcove, with its curtain drawn part of the way."""
-    length, has_tub = dice(1.4, 1.7), dice.chance(0.8)
+    length, has_tub = dice(1.4, 1.65), dice.chance(0.85)
     alcove = Shape(None, 0.88, length if has_tub else dice(0.85, 1.2), 2.0)
     tray = plumbing.bathtub(dice, length) if has_tub else clutter.masonry(0.8, alcove.width, 0.1)
     alcove.add(tray)

@@ -40,7 +40,7 @@ def remesh(dice: Dice, surface: Surface) -> Surface:
 
     crowding = cells.crowding
     bend = np.minimum(5 * (1 - np.linalg.norm(cells.mean(normals), axis=0)), 1)
-    quota = crowding.mean() * dice(0.45, 0.6) * (1 + dice(0.2, 1.0) * bend)
+    quota = crowding.mean() * dice(0.38, 0.55) * (1 + dice(0.4, 1.6) * bend)
     quota *= np.exp(dice(0.15, 0.45) * dice.field(points, 1.5))
     kept = dice.uniform(len(crowding)) * crowding < quota
     return surface._replace(points=points).take(np.flatnonzero(kept))
@@ -53,7 +53,7 @@ def distort(dice: Dice, surface: Surface, glare: Floats) -> Surface:
     def warp(wavelength: float) -> Floats:
         return np.stack([dice.field(points, wavelength) for _ in "xyz"])
 
-    drift = dice(0.005, 0.028) * warp(4.0) + dice(0.001, 0.008) * warp(1.1)
+    drift = dice(0.005, 0.032) * warp(4.0) + dice(0.001, 0.011) * warp(1.1)
     drift += (dice(0.0005, 0.003) + 0.025 * glare) * warp(0.4)
     grain = dice(0.0003, 0.002) * dice.bulk.standard_normal(len(glare), dtype=np.float32)
     if dice.chance(0.3):  # a badly closed loop leaves a second copy of some surfaces

@@ -57,7 +57,7 @@ def _hung(make: Maker, mean: float, middle: Span = (1.3, 1.7)) -> Step:
 
 def _doors(mean: float) -> Step:
     def step(room: Room) -> None:
-        for _ in _times(room, mean):
+        for _ in _times(room, 0 if room.is_annex else mean):  # an annex has its doorway
             room.on_wall(openings.door(room.dice), clearance=0.7 if room.area > 10 else 0.45)
 
     return step
@@ -123,6 +123,9 @@ def _structure(room: Room) -> None:
         return
     for _ in range(dice.pick(0, 0, 1, 2)):
         room.on_wall(clutter.masonry(dice(0.1, 0.5), dice(0.25, 0.9), room.height))
+    if dice.chance(0.25):
+        bulkhead = clutter.masonry(dice(0.2, 0.7), min(room.size) * dice(0.6, 1), dice(0.2, 0.35))
+        room.on_wall(bulkhead, z=room.height - bulkhead.height)
     if dice.chance(0.15):
         room.on_wall(clutter.masonry(dice(0.7, 1.8), 0.12, dice.pick(1.1, room.height)))
     if room.area > 28 and dice.chance(0.25):
@@ -152,10 +155,11 @@ class Place:
 
 
 _ODDS_AND_ENDS = (
-    _by_wall(sets.bin_row, 0.8),
+    _by_wall(sets.bin_row, 0.95),
     _standing(storage.garbage_bin, 0.15, square=False),
-    _by_wall(clutter.floor_oddment, 3),
-    _by_wall(clutter.jumble, 0.6),
+    _by_wall(clutter.floor_oddment, 4),
+    _hung(clutter.ledge, 0.7, (0.2, 2.0)),
+    _by_wall(clutter.jumble, 0.8),
     _by_wall(storage.open_rack, 0.2),
     _standing(clutter.floor_oddment, 1.1, square=False),
     _hung(clutter.wall_fitting, 1.1, (0.9, 1.6)),
@@ -185,7 +189,7 @@ _PLACES = {
     "bedroom": Place(15, (3.3, 6.0), (2.8, 4.6), (
         _by_wall(sets.bed_set, 1), _doors(1.6), _windows(1, 0.55), _by_wall(seating.bed, 0.15),
         _by_wall(seating.bunk_bed, 0.15),
-        _by_wall(sets.workstation, 0.65), _by_wall(storage.dresser, 0.6, littered=True),
+        _by_wall(sets.workstation, 0.65), _by_wall(storage.dresser, 0.7, littered=True),
         _by_wall(storage.wardrobe, 0.5), _by_wall(sets.television_set, 0.25),
         _by_wall(seating.armchair, 0.25), _by_wall(storage.refrigerator, 0.08), *_AT_HOME,
     ), annex="bathroom"),
@@ -210,7 +214,7 @@ _PLACES = {
         _windows(0.2, 0.1), _by_wall(storage.garbage_bin, 0.7),
         _hung(clutter.hanging_cloth, 3, (1.0, 1.4)), _hung(_wall_cabinet, 0.15, (1.6, 1.8)),
         _hung(clutter.wall_fitting, 3, (0.6, 1.4)), _hung(openings.picture, 0.2),
-        _by_wall(clutter.floor_oddment, 0.4),
+        _by_wall(clutter.floor_oddment, 0.6), _hung(clutter.ledge, 2, (0.8, 1.5)),
     )),
     "washroom": Place(2, (3.0, 5.0), (2.4, 3.6), (
         _by_wall(sets.toilet_stall, 2.2), _by_wall(sets.washstand, 2), _doors(1),
@@ -297,7 +301,7 @@ def _open_annex(room: Room, place: Place) -> Room | None:
     ]
     if any(room.contains(*corner) for corner in outline):
         return None
-    annex = Room(dice, outline, room.height)
+    annex = Room(dice, outline, room.height, annex=True)
     annex.walls[0].cuts += doorway.cuts_at(-offset, 0)
     annex.put(Shape(None, 0.7, doorway.width, doorway.height), threshold)  # keeps the way in clear
     return annex

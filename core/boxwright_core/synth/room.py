@@ -45,8 +45,11 @@ def draw_outline(dice: Dice, length: float, width: float) -> list[Point]:
 
 
 class Room:
-    def __init__(self, dice: Dice, outline: list[Point], height: float) -> None:
+    def __init__(
+        self, dice: Dice, outline: list[Point], height: float, *, annex: bool = False
+    ) -> None:
         self.dice = dice
+        self.is_annex = annex
         self.height = height
         self._sides = list(pairwise([*outline, outline[0]]))
         self.walls = [_wall_between(*side) for side in self._sides]

@@ -9,6 +9,7 @@ from boxwright_core.arrays import Bools, Floats
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.fusion import distort, remesh
 from boxwright_core.synth.room import Room
+from boxwright_core.synth.shape import Pose
 from boxwright_core.synth.surfaces import Surface
 from boxwright_core.synth.visibility import View, visible
 from boxwright_core.synth.vocabulary import PARTS
@@ -33,9 +34,8 @@ def sweep(dice: Dice, surface: Surface, views: Sequence[View], glare: Floats) ->
     """A whole-room scan, with holes and a ragged top. `glare` has an entry for each owner."""
     seen = np.logical_or.reduce([visible(surface.points, surface.normals, view) for view in views])
     surface = surface.take(np.flatnonzero(seen))
-    top = dice.pick(dice(1.5, 2.2), dice(2.0, 2.8), dice(2.3, 3.4))
-    below_top = surface.points[2] < top + dice(0.05, 0.3) * dice.field(surface.points[:2], 2.0)
-    surface = surface.take(np.flatnonzero(below_top & _returns(dice, surface, glare)))
+    kept = _covered(dice, surface.points) & _returns(dice, surface, glare)
+    surface = surface.take(np.flatnonzero(kept))
     surface = remesh(dice, surface)
     return distort(dice, surface, glare[surface.owners])
 
@@ -62,12 +62,23 @@ def snapshot(dice: Dice, surface: Surface, view: View, glare: Floats) -> Surface
     return surface.take(np.flatnonzero(hit & _returns(dice, surface, glare)))
 
 
+def _covered(dice: Dice, points: Floats) -> Bools:
+    """False above a ragged top, and sometimes at one end of the room, where the scan stopped."""
+    top = dice.pick(dice(1.4, 2.1), dice(1.9, 2.7), dice(2.3, 3.4))
+    ragged = dice.field(points, 2.0) + 0.25 * dice.field(points, 0.4)
+    covered: Bools = points[2] < top + dice(0.05, 0.3) * ragged
+    if dice.chance(0.3):
+        along = Pose(yaw=dice.around(math.pi)).turn(points)[0]
+        covered &= along + 0.3 * ragged < along.max(initial=0) * dice(0.2, 0.8)
+    return covered
+
+
 def _returns(dice: Dice, surface: Surface, glare: Floats) -> Bools:
     """False on dark or shiny patches, and on the legs of some furniture."""
     owners, points = surface.owners, surface.points
     patches = dice.field(points, dice(0.7, 1.6)) + 0.3 * dice.field(points, 0.2)
     limit = 2.7 - 1.6 * dice.uniform(len(glare)) ** 3 - 1.3 * glare
-    leg_limit = limit - 6 * dice.uniform(len(glare)) * dice(0.1, 1.3)
-    is_leg = surface.parts == PARTS.index("leg")
-    returned: Bools = patches < np.where(is_leg, leg_limit[owners], limit[owners])
+    lowest_leg = 0.9 * dice.uniform(len(glare)) - dice(0.2, 0.7)
+    lost_legs = (surface.parts == PARTS.index("leg")) & (points[2] < lowest_leg[owners])
+    returned: Bools = (patches < limit[owners]) & ~lost_legs
     return returned

@@ -67,6 +67,7 @@ class Block(NamedTuple):
     yaw: float  # about the block's own centre
     lumps: float  # height of the creases in soft things
     lid: float  # 0 leaves the top open
+    front: float  # 0 leaves the front open, for doors to close
     facing: float  # -1 for a surface that is seen from inside
     part: float
     red: float
@@ -114,10 +115,10 @@ class Shape:
     def block(
         self, part: Part, x: Span, y: Span, z: Span, *,
         edge: float = 0.012, oval: float = 0.0, taper: float = 0.0, lean: float = 0.0,
-        yaw: float = 0.0, lumps: float = 0.0, lid: bool = True, inside: bool = False,
-        color: Color | None = None,
+        yaw: float = 0.0, lumps: float = 0.0, lid: bool = True, front: bool = True,
+        inside: bool = False, color: Color | None = None,
     ) -> None:  # fmt: skip
-        form = edge, oval, taper, lean, yaw, lumps, lid, -1 if inside else 1
+        form = edge, oval, taper, lean, yaw, lumps, lid, front, -1 if inside else 1
         self.blocks.append(Block(*x, *y, *z, *form, PARTS.index(part), *(color or self.color)))
 
     def vessel(

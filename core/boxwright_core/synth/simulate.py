@@ -22,6 +22,8 @@ from boxwright_core.synth.visibility import View
 from boxwright_core.synth.vocabulary import CLASSES, UNLABELLED
 
 _SAMPLES = 270_000  # before occlusion and thinning, which leave about a fifth
+_RETAKES = 4
+_FULL_FRAME = 12_000
 _LIGHT = np.array([0.36, 0.48, 0.8], np.float32)
 
 
@@ -63,10 +65,7 @@ def simulate_room(
         whole = _sample(dice, rooms, placed)
         seen = sweep(dice, whole, walk_through(dice, rooms), _glare(placed))
     else:
-        view = aim_camera(dice, rooms[0])
-        placed = [item for item in placed if _may_be_in_frame(item, view)]
-        whole = _sample(dice, rooms, placed)
-        seen = snapshot(dice, whole, view, _glare(placed))
+        placed, whole, seen = _take_frame(dice, rooms, placed)
 
     owners, boxes = find_boxes(placed, whole, seen, complete=sensor == "frame")
     seen = seen.take(dice.bulk.permutation(len(seen.owners))[:points])
@@ -93,6 +92,20 @@ def _check(sensor: str, place: str | None, points: int) -> None:
         raise BoxwrightError(f"There is no place {place!r}; choose from {', '.join(PLACES)}.")
     if points < 1:
         raise BoxwrightError(f"A scan needs at least one point, not {points}.")
+
+
+def _take_frame(
+    dice: Dice, rooms: Sequence[Room], placed: Sequence[Placed]
+) -> tuple[list[Placed], Surface, Surface]:
+    """The shapes in a frame, their whole surface, and what is seen. A blocked view is retaken."""
+    for _attempt in range(_RETAKES):
+        view = aim_camera(dice, rooms[0])
+        framed = [item for item in placed if _may_be_in_frame(item, view)]
+        whole = _sample(dice, rooms, framed)
+        seen = snapshot(dice, whole, view, _glare(framed))
+        if len(seen.owners) >= _FULL_FRAME:
+            break
+    return framed, whole, seen
 
 
 def _may_be_in_frame(item: Placed, view: View) -> bool:

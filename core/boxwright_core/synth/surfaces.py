@@ -13,7 +13,7 @@ from boxwright_core.synth.vocabulary import UNLABELLED
 
 _FACE_AXES = np.array([0, 0, 1, 1, 2, 2])
 _FACE_NORMALS = (np.eye(3)[:, _FACE_AXES] * [-1, 1, -1, 1, -1, 1]).astype(np.float32)
-_BOTTOM, _TOP = 4, 5
+_FRONT, _BOTTOM, _TOP = 1, 4, 5
 _EYE_LEVEL = 1.2  # nobody sees the underside of anything lower
 
 
@@ -83,6 +83,7 @@ class Furniture:
     def _measure_faces(self) -> Floats:
         """(blocks, 6) areas, which are zero for faces that are open or never seen."""
         areas: Floats = (4 * self._halves.prod(axis=0) / self._halves)[_FACE_AXES].T
+        areas[:, _FRONT] *= self._columns["front"]
         areas[:, _TOP] *= self._columns["lid"]
         overhead = self._centres[2] - self._halves[2] > _EYE_LEVEL
         areas[:, _BOTTOM] *= overhead | (self._columns["facing"] < 0)

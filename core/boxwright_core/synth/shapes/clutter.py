@@ -96,6 +96,11 @@ def wall_fitting(dice: Dice) -> Shape:
     return fitting
 
 
+def ledge(dice: Dice) -> Shape:
+    """A dado rail, a cable duct, a pipe or a towel rail."""
+    return masonry(dice(0.03, 0.16), dice(0.5, 3.0), dice(0.04, 0.18))
+
+
 def masonry(depth: float, width: float, height: float, oval: float = 0.0) -> Shape:
     """A pillar, a partition or a bulkhead."""
     mass = Shape(None, depth, width, height, PAINT[0])

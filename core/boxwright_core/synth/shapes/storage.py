@@ -14,11 +14,11 @@ def cupboard(
     """A carcass fronted by doors, or by `rows` of drawers."""
     shape = Shape(label, *size, dice.pick(*WOOD, *PAINT))
     front, handles = shape.depth - 0.02, dice.chance(0.6)
-    shape.block("body", (0, front), shape.ys, (plinth, shape.height), lid=lid)
+    shape.block("body", (0, front), shape.ys, (plinth, shape.height), lid=lid, front=False)
     shape.block("body", (0, front - 0.06), shape.ys, (0, plinth), lid=False)
     columns = max(1, round(shape.width / (dice(0.4, 0.6) if rows == 1 else 0.8)))
     for y in divide(shape.ys, columns, 0.008):
-        for z in divide((plinth, shape.height - 0.02), rows, 0.01):
+        for z in divide((plinth, shape.height), rows, 0.01):
             shape.block("panel", span(0.02, front + dice(0.002, 0.01)), y, z)
             if handles:
                 grip = span(0.12, sum(y) / 2), span(0.025, z[0] + 0.6 * (z[1] - z[0]))
@@ -93,13 +93,13 @@ def open_rack(dice: Dice) -> Shape:
 
 def refrigerator(dice: Dice) -> Shape:
     color = dice.pick(WHITE, STEEL)
-    if dice.chance(0.22):
+    if dice.chance(0.16):
         fridge = Shape("refrigerator", dice(0.46, 0.6), dice(0.45, 0.58), dice(0.78, 0.95), color)
     else:
         fridge = Shape("refrigerator", dice(0.66, 0.86), dice(0.6, 0.95), dice(1.5, 1.88), color)
     fridge.glare = dice(0, 0.7) ** 2
     hinge, height = fridge.depth - 0.08, fridge.height
-    fridge.block("body", (0.04, hinge), fridge.ys, (0.02, height), edge=0.02)
+    fridge.block("body", (0.04, hinge), fridge.ys, (0.02, height), edge=0.02, front=False)
     split = height * dice.pick(dice(0.62, 0.72), dice(0.62, 0.72), dice(0.33, 0.4))
     doors = [(fridge.ys, (0.07, split)), (fridge.ys, (split + 0.01, height))]
     grip = dice.pick(-1, 1) * (fridge.width / 2 - 0.06)
@@ -107,7 +107,7 @@ def refrigerator(dice: Dice) -> Shape:
         doors = [(fridge.ys, (0.04, height))]
     elif fridge.width > 0.8 and dice.chance(0.5):
         doors, grip = [(y, (0.07, height)) for y in divide(fridge.ys, 2, 0.01)], 0.0
-    edge, bow = dice(0.02, 0.04), dice(0, 0.5)
+    edge, bow = dice(0.015, 0.04), dice(0, 0.2)
     for y, z in doors:
         fridge.block("panel", (hinge - 0.03, fridge.depth), y, z, edge=edge, oval=bow)
     if height > 1 and dice.chance(0.75):
