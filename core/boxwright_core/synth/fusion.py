@@ -54,7 +54,8 @@ def distort(dice: Dice, surface: Surface, glare: Floats) -> Surface:
         return np.stack([dice.field(points, wavelength) for _ in "xyz"])
 
     drift = dice(0.005, 0.032) * warp(4.0) + dice(0.001, 0.011) * warp(1.1)
-    drift += (dice(0.0005, 0.003) + 0.025 * glare) * warp(0.4)
+    hurried = dice(0, 0.014) * np.maximum(dice.field(points, 2.5), 0)  # seen briefly, or from afar
+    drift += (dice(0.0005, 0.003) + hurried + 0.025 * glare) * warp(0.4)
     grain = dice(0.0003, 0.002) * dice.bulk.standard_normal(len(glare), dtype=np.float32)
     if dice.chance(0.3):  # a badly closed loop leaves a second copy of some surfaces
         ghosts = (dice.field(points, 4.0) > 1.1) & (dice.uniform(len(glare)) < 0.4)

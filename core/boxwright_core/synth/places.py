@@ -162,7 +162,7 @@ _ODDS_AND_ENDS = (
     _by_wall(clutter.jumble, 0.8),
     _by_wall(storage.open_rack, 0.2),
     _standing(clutter.floor_oddment, 1.1, square=False),
-    _hung(clutter.wall_fitting, 1.1, (0.9, 1.6)),
+    _hung(clutter.wall_fitting, 2, (0.4, 1.9)),
 )
 _AT_HOME = (
     _by_wall(storage.bookshelf, 0.35, littered=True),
@@ -170,7 +170,7 @@ _AT_HOME = (
     _by_wall(clutter.plant, 0.25),
     _hung(openings.picture, 1.6),
     _hung(storage.wall_shelves, 0.25),
-    _hung(clutter.hanging_cloth, 0.4),
+    _hung(clutter.hanging_cloth, 0.7),
     *_ODDS_AND_ENDS,
 )
 _AT_WORK = (
@@ -190,7 +190,7 @@ _PLACES = {
         _by_wall(sets.bed_set, 1), _doors(1.6), _windows(1, 0.55), _by_wall(seating.bed, 0.15),
         _by_wall(seating.bunk_bed, 0.15),
         _by_wall(sets.workstation, 0.65), _by_wall(storage.dresser, 0.7, littered=True),
-        _by_wall(storage.wardrobe, 0.5), _by_wall(sets.television_set, 0.25),
+        _by_wall(storage.wardrobe, 0.5, littered=True), _by_wall(sets.television_set, 0.25),
         _by_wall(seating.armchair, 0.25), _by_wall(storage.refrigerator, 0.08), *_AT_HOME,
     ), annex="bathroom"),
     "living_room": Place(12, (4.0, 7.0), (3.2, 5.2), (
@@ -232,7 +232,7 @@ _PLACES = {
         _doors(1), _by_wall(sets.workstation, 2.2), _windows(1.1, 0.12),
         _standing(sets.desk_island, 0.4), _standing(sets.workstation, 0.4),
         _by_wall(storage.file_cabinet, 1.2, littered=True), _by_wall(storage.bookshelf, 0.7),
-        _by_wall(storage.wardrobe, 0.25), _standing(sets.dining_set, 0.25),
+        _by_wall(storage.wardrobe, 0.25), _standing(sets.dining_set, 0.4), _by_wall(sets.school_table, 0.2),
         _by_wall(seating.sofa, 0.15), _hung(_wall_cabinet, 0.3, (1.6, 1.8)),
         _hung(storage.wall_shelves, 0.3), _by_wall(storage.copier, 0.15), *_AT_WORK,
     )),

@@ -46,7 +46,7 @@ def aim_camera(dice: Dice, room: Room) -> View:
     target = dice.pick(*labelled).locate(0.3, 0) if labelled else (0.0, 0.0)
     x, y = min(room.standpoints(5), key=lambda spot: abs(math.dist(spot, target) - 2.8))
     heading = math.atan2(target[1] - y, target[0] - x) + dice.around(0.2)
-    height = dice(1.0, 1.6)
+    height = dice(1.15, 1.65)
     pitch = math.atan2(dice(0.6, 1.0) - height, max(math.dist((x, y), target), 1.2))
     return View((x, y, height), heading, dice(0.5, 0.62), (pitch - 0.44, pitch + 0.44), 8.0)
 

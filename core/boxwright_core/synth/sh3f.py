@@ -80,7 +80,8 @@ def _read_mesh(archive: zipfile.ZipFile, entry: dict[str, str], kind: str) -> Me
     # The catalogue has y up and the front towards +z, and gives sizes in centimetres.
     vertices = (vertices @ rotation.reshape(3, 3).T)[:, [2, 0, 1]]
     size = np.array([entry[key] for key in ("depth", "width", "height")], np.float32) / 100
-    unit = (vertices - vertices.min(axis=0)) / np.maximum(np.ptp(vertices, axis=0), 1e-9)
+    used = vertices[np.unique(faces)]  # some files keep stray vertices far from the model
+    unit = (vertices - used.min(axis=0)) / np.maximum(np.ptp(used, axis=0), 1e-9)
     points, normals, area = _outer_surface((unit - (0, 0.5, 0)) * size, faces, size)
     creator, licence = (entry.get(key, "not stated") for key in ("creator", "license"))
     return Mesh(entry["name"], kind, creator, licence, points, normals, size, area)

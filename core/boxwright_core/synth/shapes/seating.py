@@ -36,7 +36,7 @@ def chair_stack(dice: Dice) -> Shape:
 
 def swivel_chair(dice: Dice) -> Shape:
     color = dice.pick(CHARCOAL, *FABRIC)
-    chair = Shape("chair", dice(0.56, 0.7), dice(0.56, 0.7), dice(0.82, 1.2), color)
+    chair = Shape("chair", dice(0.56, 0.7), dice(0.56, 0.7), dice(0.82, 1.2), color, "chair")
     seat, width, hub = dice(0.44, 0.55), chair.width - dice(0.08, 0.14), chair.depth / 2
     cushion = (0.1, chair.depth - 0.02), span(width), (seat - dice(0.06, 0.12), seat)
     chair.block("seat", *cushion, edge=0.05, oval=dice(0.1, 0.7))
