@@ -9,6 +9,7 @@ from pathlib import Path
 from boxwright_core.errors import BoxwrightError
 
 StrPath = str | os.PathLike[str]
+MOST_TEXT_BYTES = 256 * 2**20
 
 
 @contextmanager
@@ -32,6 +33,15 @@ def parsing(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
         raise BoxwrightError(f"it is truncated or not a valid {kind} ({cause})") from error
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MOST_TEXT_BYTES:
+        raise BoxwrightError(f"it is larger than the limit of {MOST_TEXT_BYTES >> 20} MiB")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BoxwrightError("it is not UTF-8 text") from error
 
 
 def write_atomically(path: Path, data: bytes) -> None:

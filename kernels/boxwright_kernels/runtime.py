@@ -34,6 +34,7 @@ def use_backend(backend: Backend) -> None:
                 fast_math=False,  # indices must not depend on the compiler's rounding
                 device_memory_GB=0.1,  # torch owns the arrays
                 cpu_max_num_threads=torch.get_num_threads(),
+                make_cpu_multithreading_loop=False,  # it gives one thread any loop under 512
                 offline_cache_file_path=str(platformdirs.user_cache_path("boxwright") / "kernels"),
                 log_level=ti.ERROR,
             )

@@ -47,8 +47,10 @@ class _Run:
 class Detector:
     """Use it from one thread: Taichi compiles only on the thread that started it."""
 
-    def __init__(self, weights: Weights, device: str = "auto") -> None:
+    def __init__(self, weights: Weights, device: str = "auto", name: str = "") -> None:
         self.card = weights.card
+        self.name = name or self.card.model
+        """Recorded in documents as the origin of this detector's boxes."""
         self._device = devices.choose_device(device)
         self._family = find_model(self.card.model).family()
         self._config = config_of(self.card)
@@ -128,7 +130,7 @@ def load_model(model_id: str, weights: str | Path | None = None, device: str = "
     """`weights` is the name of installed weights or a file; by default, the bundled ones."""
     model = find_model(model_id)
     path = locate_weights(model.default_weights if weights is None else weights)
-    return Detector(read_weights(path, model), device)
+    return Detector(read_weights(path, model), device, f"{model.id}:{path.stem}")
 
 
 def _box_stages(run: _Run, source: str, min_score: float) -> list[Stage]:

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from torch import Tensor, nn
 
 from boxwright_core.arrays import Floats
-from boxwright_core.models.cards import Card, InputSpec
+from boxwright_core.models.cards import Card, InputSpec, Suppression
 from boxwright_core.trace import Stage
 
 Config = TypeVar("Config")
@@ -36,8 +36,8 @@ class Targets(NamedTuple):
     """(B, G)"""
     valid: Tensor
     """(B, G)"""
-    point_boxes: Tensor
-    """(B, N, 3): up to three boxes that hold each point, with repeats; -1 for background."""
+    has_fronts: Tensor
+    """(B,). Where false, a box turned by quarters, with its sides swapped, is as right."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Family(Generic[Config, Output]):
     new_config: Callable[[Floats], Config]
     """The recipe's network, for classes of these (classes, 3) mean sizes."""
     new_input: InputSpec
+    new_suppression: Suppression
     add_classes: Callable[[Config, Tensors, Floats], tuple[Config, Tensors]]
     import_checkpoint: Callable[[Mapping[str, object]], Weights]
     """From what `torch.load` gives for a file of the original authors."""

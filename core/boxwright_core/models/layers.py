@@ -8,6 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+Affine = tuple[Tensor, Tensor]
+"""A weight and a bias."""
+
 
 def linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`functional.linear` of (R, C) rows, by the fastest route on their device."""
@@ -25,24 +28,31 @@ class Block(nn.Module):
         super().__init__()
         self.linear = nn.Linear(inputs, outputs, bias=False)
         self.norm = nn.BatchNorm1d(outputs)
-        self._folded: tuple[Tensor, Tensor] | None = None
+        self._folded: Affine | None = None
 
     def forward(self, rows: Tensor) -> Tensor:
-        if is_inferring(self):
-            return linear(rows, *self.folded()).relu_()
-        return self.activate(linear(rows, self.linear.weight))
+        if self.training:
+            return functional.relu(self.norm(linear(rows, self.linear.weight)), inplace=True)
+        return linear(rows, *self.folded()).relu_()
 
-    def activate(self, rows: Tensor) -> Tensor:
-        return functional.relu(self.norm(rows), inplace=True)
+    def folded(self) -> Affine:
+        """One layer that also normalises. Without gradients, it is kept until the mode is set."""
+        if self._folded is not None and not torch.is_grad_enabled():
+            return self._folded
+        assert self.norm.running_mean is not None and self.norm.running_var is not None
+        folded = self._fold(self.norm.running_mean, self.norm.running_var)
+        self._folded = None if torch.is_grad_enabled() else folded
+        return folded
 
-    def folded(self) -> tuple[Tensor, Tensor]:
-        """The weight and bias of one layer that also normalises. Kept until the mode is set."""
-        if self._folded is None:
-            norm = self.norm
-            assert norm.running_mean is not None and norm.running_var is not None
-            scale = norm.weight * torch.rsqrt(norm.running_var + norm.eps)
-            self._folded = self.linear.weight * scale[:, None], norm.bias - norm.running_mean * scale
-        return self._folded
+    def folded_on(self, rows: Tensor) -> tuple[Affine, Tensor]:
+        """For training: one layer that normalises as `rows` need, and the block's output."""
+        summed = linear(rows, self.linear.weight).float()
+        mean = summed.mean(0)
+        return self._fold(mean, (summed - mean).square().mean(0)), self.norm(summed).relu()
+
+    def _fold(self, mean: Tensor, variance: Tensor) -> Affine:
+        scale = self.norm.weight * torch.rsqrt(variance + self.norm.eps)
+        return self.linear.weight * scale[:, None], self.norm.bias - mean * scale
 
     def train(self, mode: bool = True) -> Self:
         self._folded = None
@@ -62,10 +72,6 @@ class SharedMLP(nn.Module):
         if self.output is not None:
             rows = linear(rows, self.output.weight, self.output.bias).float()
         return rows.unflatten(0, features.shape[:-1])
-
-
-def is_inferring(module: nn.Module) -> bool:
-    return not module.training and not torch.is_grad_enabled()
 
 
 def flat_indices(indices: Tensor, size: int) -> Tensor:

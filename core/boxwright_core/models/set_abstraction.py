@@ -9,12 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from boxwright_core.models.layers import Block, flat_indices, gather, is_inferring, linear
+from boxwright_core.models.layers import Affine, Block, flat_indices, gather, linear
 from boxwright_kernels import Groups, ball_query
 
 CHUNK_ROWS = 4096  # few enough to stay in cache from layer to layer
 ROW_MULTIPLE = 512  # oneDNN compiles a routine for each new shape, so keep the shapes few
 FEW_FEATURES = 8
+STATISTICS_ROWS = 2048
 
 
 class LevelSpec(msgspec.Struct, frozen=True):
@@ -47,47 +48,66 @@ class SetAbstraction(nn.Module):
         """Pool (B, N, C) features at (B, N, 3) positions round the (B, M) picked points."""
         centers = gather(xyz, picks)
         groups = ball_query(xyz, centers, self.spec.radius, self.spec.neighbours)
-        # Packing needs the counts on the host, and a GPU loses more by that wait than by padding.
-        pool = self._pool_packed if is_inferring(self) and xyz.is_cpu else self._pool_padded
-        pooled = pool(xyz, features.flatten(0, 1), centers, groups)
-        return Level(centers, pooled.unflatten(0, picks.shape), picks, groups)
-
-    def _pool_padded(
-        self, xyz: Tensor, features: Tensor, centers: Tensor, groups: Groups
-    ) -> Tensor:
-        first = cast(Block, self.blocks[0])
-        members = flat_indices(groups.indices, xyz.shape[1]).flatten()
-        offsets = (gather(xyz, groups.indices) - centers[:, :, None]) / self.spec.radius
-        rows = _first_layer(features, first.linear.weight)(offsets.flatten(0, 2), members)
-        rows = self.blocks[1:](first.activate(rows))
-        # As an image, because torch vectorises that maximum and its gradient.
-        image = rows.unflatten(0, (1, -1, self.spec.neighbours)).permute(0, 3, 1, 2)
-        return functional.max_pool2d(image, (1, self.spec.neighbours))[0, :, :, 0].T
-
-    def _pool_packed(
-        self, xyz: Tensor, features: Tensor, centers: Tensor, groups: Groups
-    ) -> Tensor:
-        """The same result without the padding, which cannot change a maximum."""
-        first, *middle, (last_weight, last_bias) = (cast(Block, b).folded() for b in self.blocks)
-        enter = _first_layer(features, *first)
-        balls, members = _real_pairs(groups, xyz.shape[1])
+        # Padding cannot change a maximum. But to drop it takes the counts to the host, which costs
+        # a GPU more than it saves, and torch's gradient of the packed maximum is slow.
+        packed = xyz.is_cpu and not torch.is_grad_enabled()
+        balls, members = (_real_pairs if packed else _all_pairs)(groups, xyz.shape[1])
         offsets = xyz.flatten(0, 1).index_select(0, members)
-        offsets.sub_(centers.flatten(0, 1).index_select(0, balls)).div_(self.spec.radius)
+        offsets = (offsets - centers.flatten(0, 1).index_select(0, balls)) / self.spec.radius
+        features = features.flatten(0, 1)
+        first, *middle, (last_weight, last_bias) = self._layers(offsets, features, members)
+        enter = _first_layer(features, *first)
 
-        # The last bias and ReLU commute with the maximum, so they are applied once a ball.
-        pooled = (-last_bias).repeat(groups.counts.numel(), 1)
-        for start in range(0, len(members), CHUNK_ROWS):
-            chunk = slice(start, start + CHUNK_ROWS)
+        def transform(chunk: slice) -> Tensor:
             rows = enter(offsets[chunk], members[chunk]).relu_()
             for weight, bias in middle:
                 rows = linear(rows, weight, bias).relu_()
-            rows = linear(rows, last_weight).float()
-            pooled.scatter_reduce_(0, balls[chunk, None].expand_as(rows), rows, "amax")
-        return pooled.add_(last_bias)
+            return linear(rows, last_weight)
+
+        if packed:
+            pooled = _packed_maximum(transform, balls, picks.numel(), len(last_bias))
+        else:
+            pooled = _padded_maximum(transform(slice(None)), self.spec.neighbours)
+        # The last bias and ReLU commute with the maximum, so they are applied once a ball.
+        pooled = (pooled + last_bias.to(pooled.dtype)).relu_()
+        return Level(centers, pooled.unflatten(0, picks.shape), picks, groups)
+
+    def _layers(self, offsets: Tensor, features: Tensor, members: Tensor) -> list[Affine]:
+        """Each block as one affine layer, so that no pass over all the rows goes to normalising.
+
+        In training, the batch's statistics come from a few thousand of its rows.
+        """
+        blocks = cast(list[Block], list(self.blocks))
+        if not self.training:
+            return [block.folded() for block in blocks]
+        few = slice(None, None, len(members) // STATISTICS_ROWS | 1)  # odd, to meet every slot
+        rows = torch.cat([offsets[few], features.index_select(0, members[few])], dim=1)
+        layers = []
+        for block in blocks:
+            layer, rows = block.folded_on(rows)
+            layers.append(layer)
+        return layers
+
+
+def _packed_maximum(
+    transform: Callable[[slice], Tensor], balls: Tensor, count: int, width: int
+) -> Tensor:
+    pooled = torch.full((count, width), -torch.inf)
+    for start in range(0, len(balls), CHUNK_ROWS):
+        chunk = slice(start, start + CHUNK_ROWS)
+        rows = transform(chunk).float()
+        pooled.scatter_reduce_(0, balls[chunk, None].expand_as(rows), rows, "amax")
+    return pooled
+
+
+def _padded_maximum(rows: Tensor, neighbours: int) -> Tensor:
+    # As an image with its channels last, because torch vectorises that maximum and its gradient.
+    image = rows.view(1, -1, neighbours, rows.shape[1]).permute(0, 3, 1, 2)
+    return functional.max_pool2d(image, (1, neighbours)).permute(0, 2, 3, 1).flatten(0, 2)
 
 
 def _first_layer(
-    features: Tensor, weight: Tensor, bias: Tensor | None = None
+    features: Tensor, weight: Tensor, bias: Tensor
 ) -> Callable[[Tensor, Tensor], Tensor]:
     """The first linear layer, as a function of (R, 3) offsets and (R,) rows of `features`."""
     if features.shape[1] <= FEW_FEATURES:
@@ -100,6 +120,12 @@ def _first_layer(
     return lambda offsets, members: shares.index_select(0, members).addmm_(
         offsets.to(shares.dtype), per_offset
     )
+
+
+def _all_pairs(groups: Groups, cloud_size: int) -> tuple[Tensor, Tensor]:
+    """The ball and the point of every slot."""
+    members = flat_indices(groups.indices, cloud_size).flatten()
+    return torch.arange(len(members), device=members.device) // groups.indices.shape[2], members
 
 
 def _real_pairs(groups: Groups, cloud_size: int) -> tuple[Tensor, Tensor]:

@@ -11,6 +11,7 @@ FAMILY = Family(
     loss=loss.loss,
     new_config=recipe.new_config,
     new_input=recipe.INPUT,
+    new_suppression=recipe.SUPPRESSION,
     add_classes=recipe.add_classes,
     import_checkpoint=original.import_checkpoint,
 )

@@ -1,6 +1,7 @@
 """VoteNet's loss, under the names that the authors give its terms."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -9,19 +10,34 @@ from torch.nn import functional
 from boxwright_core.models.family import Targets
 from boxwright_core.models.layers import gather
 from boxwright_core.models.votenet.config import VoteNetConfig
-from boxwright_core.models.votenet.decoding import boxes_for, choose
+from boxwright_core.models.votenet.decoding import boxes_for, choose, decode
 from boxwright_core.models.votenet.network import VoteNetOutput
+from boxwright_kernels import points_in_boxes
 
 NEAR, FAR = 0.3, 0.6  # from an object's centre, a cluster is positive within one, negative beyond
 OBJECTNESS_WEIGHTS = (0.2, 0.8)
+MARGIN = 0.04  # an object's points lie on the faces of its box, and some just outside
 
 
-def loss(output: VoteNetOutput, targets: Targets, config: VoteNetConfig) -> dict[str, Tensor]:
+class VoteGoals(NamedTuple):
+    centers: Tensor
+    """(B, S or 1, G, 3)"""
+    allowed: Tensor
+    """(B, S, G): the centres that each seed may vote for. Background has none."""
+
+
+def loss(
+    output: VoteNetOutput, targets: Targets, config: VoteNetConfig, goals: VoteGoals | None = None
+) -> dict[str, Tensor]:
+    """By default a seed's `goals` are the centres of the boxes that hold it."""
     head, true_centers = output.head, targets.boxes[..., :3]
     squared_gap, nearest = _squared_distances(output.clusters.xyz, true_centers).min(2)
     gap = (squared_gap + 1e-6).sqrt()
     positive, negative = gap < NEAR, gap > FAR
     truth, classes = gather(targets.boxes, nearest), targets.classes.gather(1, nearest)
+    if not targets.has_fronts.all():
+        turned = _turned_towards(truth, decode(output, config).boxes[..., 6].detach())
+        truth = torch.where(targets.has_fronts[:, None, None], truth, turned)
     bins, heading_residuals = _heading_targets(truth[..., 6], config)
     size_residuals = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
 
@@ -36,7 +52,7 @@ def loss(output: VoteNetOutput, targets: Targets, config: VoteNetConfig) -> dict
         "sem_cls_loss": _cross_entropy(head.class_logits, classes),
     }
     terms = {name: _mean(values, positive) for name, values in on_positives.items()}
-    terms["vote_loss"] = _vote_loss(output, targets)
+    terms["vote_loss"] = _vote_loss(output, goals or _holding_boxes(output.seeds.xyz, targets))
     terms["objectness_loss"] = _mean(objectness, positive | negative)
     terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(to_truth.amin(1), targets.valid)
     terms["box_loss"] = (
@@ -59,13 +75,28 @@ def loss(output: VoteNetOutput, targets: Targets, config: VoteNetConfig) -> dict
     return terms | {"loss": 10 * total}
 
 
-def _vote_loss(output: VoteNetOutput, targets: Targets) -> Tensor:
-    """The L1 distance from a seed's best vote to the nearest of the objects that hold the seed."""
-    holders = gather(targets.point_boxes, output.seeds.indices).long()
-    goals = gather(targets.boxes[..., :3], holders.clamp(min=0))
-    votes = output.votes.xyz.unflatten(1, (holders.shape[1], -1))
-    distances = (votes[:, :, :, None] - goals[:, :, None]).abs().sum(4)
-    return _mean(distances.amin((2, 3)), holders[..., 0] >= 0)
+def _holding_boxes(seeds: Tensor, targets: Targets) -> VoteGoals:
+    boxes = targets.boxes + targets.boxes.new_tensor([0, 0, 0, MARGIN, MARGIN, MARGIN, 0])
+    members, counts = points_in_boxes(seeds, boxes, seeds.shape[1])
+    holds = torch.zeros_like(members, dtype=torch.bool).scatter_(2, members.long(), True)
+    holds &= ((counts > 0) & targets.valid)[..., None]
+    return VoteGoals(targets.boxes[:, None, :, :3], holds.transpose(1, 2))
+
+
+def _vote_loss(output: VoteNetOutput, goals: VoteGoals) -> Tensor:
+    """The L1 distance from a seed's best vote to the nearest of its goals."""
+    votes = output.votes.xyz.unflatten(1, (output.seeds.xyz.shape[1], -1))
+    distances = (votes[:, :, :, None] - goals.centers[:, :, None]).abs().sum(4).min(2).values
+    nearest = distances.masked_fill(~goals.allowed, math.inf).min(2).values
+    return _mean(nearest, goals.allowed.any(2))
+
+
+def _turned_towards(boxes: Tensor, yaws: Tensor) -> Tensor:
+    """The same volumes, each with the front that is nearest to its one of `yaws`."""
+    quarters = ((yaws - boxes[..., 6]) / (math.pi / 2)).round()
+    turned = torch.where(quarters[..., None] % 2 == 1, boxes[..., [0, 1, 2, 4, 3, 5, 6]], boxes)
+    turned[..., 6] += quarters * (math.pi / 2)
+    return turned
 
 
 def _overlap_loss(boxes: Tensor, truth: Tensor) -> Tensor:

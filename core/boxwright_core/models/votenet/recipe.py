@@ -5,12 +5,13 @@ import torch
 
 from boxwright_core.arrays import Floats
 from boxwright_core.models.backbone import BackboneSpec
-from boxwright_core.models.cards import InputSpec
+from boxwright_core.models.cards import InputSpec, Suppression
 from boxwright_core.models.family import Tensors
 from boxwright_core.models.set_abstraction import LevelSpec
 from boxwright_core.models.votenet.config import VoteNetConfig
 
 INPUT = InputSpec(points=20_000, square_to_walls=True)
+SUPPRESSION = Suppression()
 BACKBONE = BackboneSpec(
     levels=(
         LevelSpec(2048, 0.2, 16, (32, 64)),

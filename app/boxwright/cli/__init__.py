@@ -1,0 +1,39 @@
+"""The command line. Commands import torch and Qt only when they run, and only if they need them."""
+
+import sys
+
+import typer
+
+from boxwright.cli import detect, evaluate, info, models, synth, train, window
+from boxwright.cli.console import complain
+from boxwright_core.errors import BoxwrightError
+
+COMMANDS = {
+    "open": window.open_window,
+    "detect": detect.detect,
+    "eval": evaluate.evaluate,
+    "info": info.info,
+    "models": models.models,
+    "synth": synth.synth,
+    "train": train.train,
+}
+
+app = typer.Typer(
+    help="3D boxes on point clouds. With no command, or only a file or folder, the window opens.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="boxwright")
+    except BoxwrightError as error:
+        complain(error)
+        sys.exit(1)

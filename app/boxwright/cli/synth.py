@@ -1,0 +1,30 @@
+"""`boxwright synth`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boxwright.cli import console
+
+
+def synth(
+    out: Annotated[Path, typer.Option(help="The folder to fill with points/ and labels/.")],
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many scans.")] = 100,
+    seed: Annotated[int, typer.Option(min=0, help="The first scan's; the others count on.")] = 0,
+    points: Annotated[int, typer.Option(min=1000, max=1_000_000, help="At most, a scan.")] = 40_000,
+    frames: Annotated[
+        float, typer.Option(min=0, max=1, help="The share that are single depth frames.")
+    ] = 0.1,
+    place: Annotated[str | None, typer.Option(help="Only this kind of room.")] = None,
+    meshes: Annotated[
+        Path | None, typer.Option(help="A folder of Sweet Home 3D furniture libraries (.sh3f).")
+    ] = None,
+) -> None:
+    """Simulate scans of furnished rooms, with their labels."""
+    from boxwright_core.training.simulated import Simulation, write_simulated
+
+    simulation = Simulation(out, points, frames, place, meshes)
+    written = write_simulated(simulation, range(seed, seed + count))
+    boxes = sum(console.tracked(written, count, "Simulating"))
+    console.say(f"{out}: {count:,} scans with {boxes:,} boxes")

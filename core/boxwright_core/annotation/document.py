@@ -1,0 +1,150 @@
+"""The annotations of one scan. A document never changes: each edit returns a new one."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from boxwright_core.arrays import Floats
+from boxwright_core.boxes import Boxes
+from boxwright_core.errors import BoxwrightError
+
+PERSON = "person"
+SAME_OBJECT_OVERLAP = 0.25
+
+Length = Annotated[float, msgspec.Meta(ge=0)]
+State = Literal["predicted", "accepted", "rejected"]
+
+
+class Annotation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One box, in the scan file's coordinates."""
+
+    id: int
+    label: str
+    center: tuple[float, float, float]
+    size: tuple[Length, Length, Length]
+    yaw: float = 0.0
+    tilt: tuple[float, float] = (0.0, 0.0)
+    score: float = 1.0
+    origin: str = PERSON
+    state: State = "accepted"
+    """A prediction is accepted when a person edits or accepts it, and rejected when deleted."""
+    attributes: dict[str, str | float | bool] = {}
+
+
+class Document(msgspec.Struct, frozen=True):
+    annotations: tuple[Annotation, ...] = ()
+    next_id: int = 1
+
+    @property
+    def visible(self) -> list[Annotation]:
+        return [entry for entry in self.annotations if entry.state != "rejected"]
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether a person has worked on it."""
+        return any(entry.state != "predicted" for entry in self.annotations)
+
+    def boxes(self) -> Boxes:
+        return as_boxes(self.visible)
+
+    def find(self, annotation_id: int | None) -> Annotation | None:
+        return next((entry for entry in self.visible if entry.id == annotation_id), None)
+
+    def adding(self, boxes: Boxes, origin: str = PERSON) -> "Document":
+        columns = (boxes.centers, boxes.sizes, boxes.yaws, boxes.tilts, boxes.scores)
+        rows = zip(boxes.labels, *(column.tolist() for column in columns), strict=True)
+        state: State = "accepted" if origin == PERSON else "predicted"
+        added = tuple(
+            Annotation(i, label, tuple(center), tuple(size), yaw, tuple(tilt), score, origin, state)
+            for i, (label, center, size, yaw, tilt, score) in enumerate(rows, self.next_id)
+        )
+        return Document(self.annotations + added, self.next_id + len(added))
+
+    def editing(self, annotation_id: int, **changes: Any) -> "Document":
+        """Change some of a box's fields, which also accepts it."""
+        changes = {"state": "accepted"} | changes
+        return self._with(
+            replace(entry, **changes) if entry.id == annotation_id else entry
+            for entry in self.annotations
+        )
+
+    def accepting_all(self) -> "Document":
+        return self._with(
+            replace(entry, state="accepted") if entry.state == "predicted" else entry
+            for entry in self.annotations
+        )
+
+    def deleting(self, annotation_id: int) -> "Document":
+        """A model's box is kept as rejected, so that the next run does not bring it back."""
+        rejected = self.editing(annotation_id, state="rejected").annotations
+        return self._with(e for e in rejected if e.id != annotation_id or e.origin != PERSON)
+
+    def with_predictions(self, boxes: Boxes, origin: str) -> "Document":
+        """Replace the untouched predictions, except where a person has already decided."""
+        decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
+        overlaps = _bounds_overlap(boxes, as_boxes(decided.annotations))
+        merged = decided.adding(boxes[~(overlaps > SAME_OBJECT_OVERLAP).any(axis=1)], origin)
+        return self if _content(merged) == _content(self) else merged
+
+    def _with(self, annotations: Iterable[Annotation]) -> "Document":
+        return Document(tuple(annotations), self.next_id)
+
+
+def as_boxes(annotations: Iterable[Annotation]) -> Boxes:
+    entries = list(annotations)
+    return Boxes(
+        [entry.center for entry in entries],
+        [entry.size for entry in entries],
+        [entry.yaw for entry in entries],
+        [entry.label for entry in entries],
+        [entry.score for entry in entries],
+        [entry.tilt for entry in entries],
+    )
+
+
+class _Header(msgspec.Struct):
+    format: Literal["boxwright"] = "boxwright"
+    version: int = 1
+
+
+class _Stored(msgspec.Struct, forbid_unknown_fields=True):
+    """Unknown fields are refused, because saving again would drop them."""
+
+    format: Literal["boxwright"]
+    version: int
+    next_id: int
+    boxes: tuple[Annotation, ...]
+
+
+def encode_document(document: Document) -> bytes:
+    stored = _Stored("boxwright", _Header().version, document.next_id, document.annotations)
+    return msgspec.json.format(msgspec.json.encode(stored)) + b"\n"
+
+
+def decode_document(text: str) -> Document:
+    try:
+        if (version := msgspec.json.decode(text, type=_Header).version) > _Header().version:
+            raise BoxwrightError(f"it has format version {version}, from a later Boxwright")
+        stored = msgspec.json.decode(text, type=_Stored)
+    except msgspec.DecodeError as error:
+        raise BoxwrightError(f"it is not a whole Boxwright label document ({error})") from error
+    ids = {entry.id for entry in stored.boxes}
+    if len(ids) < len(stored.boxes):
+        raise BoxwrightError("two of its boxes have the same id")
+    return Document(stored.boxes, max(stored.next_id, max(ids, default=0) + 1))
+
+
+def _content(document: Document) -> list[Annotation]:
+    return [replace(entry, id=0) for entry in document.annotations]
+
+
+def _bounds_overlap(first: Boxes, second: Boxes) -> Floats:
+    """IoU of the axis-aligned bounds: enough to tell one object, and it needs no kernels."""
+    a, b = first.axis_aligned(), second.axis_aligned()
+    reach = (a.sizes[:, None] + b.sizes) / 2 - np.abs(a.centers[:, None] - b.centers)
+    shared = np.minimum(reach, np.minimum(a.sizes[:, None], b.sizes)).clip(0).prod(axis=2)
+    union = a.sizes.prod(axis=1)[:, None] + b.sizes.prod(axis=1) - shared
+    return np.asarray(shared / np.maximum(union, 1e-12))

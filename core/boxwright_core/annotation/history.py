@@ -1,0 +1,36 @@
+"""Undo and redo, as stacks of documents."""
+
+from boxwright_core.annotation.document import Document
+
+
+class History:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._past: list[Document] = []
+        self._future: list[Document] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def commit(self, document: Document) -> None:
+        """One undo step, unless nothing changed."""
+        if document != self.document:
+            self._past.append(self.document)
+            self._future.clear()
+            self.document = document
+
+    def undo(self) -> None:
+        self._move(self._past, self._future)
+
+    def redo(self) -> None:
+        self._move(self._future, self._past)
+
+    def _move(self, source: list[Document], target: list[Document]) -> None:
+        if source:
+            target.append(self.document)
+            self.document = source.pop()

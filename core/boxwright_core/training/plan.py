@@ -1,0 +1,100 @@
+"""What a training run is asked to do, and what it reports. Needs no torch."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from boxwright_core.errors import BoxwrightError
+
+WARM_UP = 0.02
+COOL_DOWN = 0.6
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    steps: int
+    learning_rate: float
+    batch_size: int = 6
+    weight_decay: float = 0.05
+    minutes: float | None = None
+    """If given, the schedule is squeezed to end by then."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("steps", "learning_rate", "batch_size", "minutes"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value < math.inf:
+                raise BoxwrightError(f"{name.replace('_', ' ')} must be above zero, not {value}")
+
+    def fraction_done(self, step: int, seconds: float) -> float:
+        return min(1.0, max(step / self.steps, seconds / (60 * (self.minutes or math.inf))))
+
+    def rate_at(self, fraction: float) -> float:
+        """Up, level, then straight down to nothing."""
+        return self.learning_rate * min(0.05 + fraction / WARM_UP, 1, (1 - fraction) / COOL_DOWN)
+
+
+FROM_SCRATCH = Recipe(steps=20_000, learning_rate=4e-3)
+FINE_TUNING = Recipe(steps=600, learning_rate=1e-3)
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    """Scans with labels."""
+    out: Path
+    recipe: Recipe
+    model: str = "votenet"
+    base: str | Path | None = None
+    """Weights to fine-tune; with none, training starts from nothing."""
+    labels: Path | None = None
+    validation: Path | None = None
+    """Scans to score on; with none, some of `folder`'s are held out."""
+    device: str = "auto"
+    description: str = ""
+    licence: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Stepped:
+    step: int
+    fraction: float
+    loss: float
+    scenes_per_second: float
+    seconds_left: float
+
+
+@dataclass(frozen=True)
+class Validated:
+    step: int
+    mean_average_precision: float
+    """At an IoU of 0.25, from 0 to 1."""
+
+
+Progress = Reading | Stepped | Validated
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: Path
+    trained_on: int
+    held_out: int
+    before: float | None
+    """mAP@0.25 of the base weights on the held-out scans, where there are both."""
+    after: float | None
+
+    @property
+    def summary(self) -> str:
+        learnt = f"learnt from {self.trained_on:,} scan{'s' * (self.trained_on != 1)}"
+        if self.after is None:
+            return f"{learnt}, with none to spare for a score"
+        before = "" if self.before is None else f"{100 * self.before:.1f} before and "
+        held_out = f"{self.held_out:,} held-out scan{'s' * (self.held_out != 1)}"
+        return f"{learnt}; mAP@0.25 on {held_out} is {before}{100 * self.after:.1f} now"

@@ -1,0 +1,100 @@
+"""Gradient steps on one network, and the checkpoint that lets them resume."""
+
+import io
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from boxwright_core.errors import BoxwrightError
+from boxwright_core.files import parsing, refusing, write_atomically
+from boxwright_core.models.family import Weights
+from boxwright_core.models.table import find_model
+from boxwright_core.models.weights import build_network, config_of
+from boxwright_core.training.data import Sample, augment, batch_indices, collate
+from boxwright_core.training.plan import Recipe
+
+MOST_GRADIENT_NORM = 30.0
+
+
+class Trainer:
+    def __init__(
+        self, start: Weights, samples: Sequence[Sample], recipe: Recipe, device: torch.device
+    ) -> None:
+        self.step, self.seconds = 0, 0.0
+        self._card, self._samples, self._recipe, self._device = start.card, samples, recipe, device
+        self._loss = find_model(start.card.model).family().loss
+        self._config = config_of(start.card)
+        self._network = build_network(start).to(device).train()
+        self._optimisers = _optimisers(self._network, recipe)
+
+    @property
+    def fraction_done(self) -> float:
+        return self._recipe.fraction_done(self.step, self.seconds)
+
+    def weights(self) -> Weights:
+        return Weights(self._card, self._network.state_dict())
+
+    def take_step(self) -> float:
+        """Learn from one batch, and return its loss."""
+        recipe = self._recipe
+        random = np.random.default_rng([recipe.seed, 1, self.step])
+        chosen = batch_indices(self.step, recipe.batch_size, len(self._samples), recipe.seed)
+        batch = [augment(self._samples[index], self._card, random) for index in chosen]
+        points, targets = collate(batch, self._device)
+        with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
+            output = self._network(points)
+        loss = self._loss(output, targets, self._config)["loss"]
+        self._network.zero_grad()
+        torch.autograd.backward(loss)
+        norm = torch.nn.utils.clip_grad_norm_(self._network.parameters(), MOST_GRADIENT_NORM)
+        if not math.isfinite(norm):
+            raise BoxwrightError(f"training diverged at step {self.step}; lower the learning rate")
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = recipe.rate_at(self.fraction_done)
+            optimiser.step()
+        self.step += 1
+        return loss.item()
+
+    def save_checkpoint(self, path: Path, fingerprint: str) -> None:
+        state = {
+            "fingerprint": fingerprint,
+            "step": self.step,
+            "seconds": self.seconds,
+            "network": self._network.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
+        }
+        torch.save(state, buffer := io.BytesIO())
+        write_atomically(path, buffer.getvalue())
+
+    def load_checkpoint(self, path: Path, fingerprint: str) -> None:
+        with refusing(path, "resume from"), parsing("checkpoint"):
+            state = torch.load(path, map_location=self._device, weights_only=True)
+            if state["fingerprint"] != fingerprint:
+                raise BoxwrightError("it is of other scans, labels or settings; delete it to restart")
+            self.step, self.seconds = state["step"], state["seconds"]
+            self._network.load_state_dict(state["network"])
+            for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
+                optimiser.load_state_dict(saved)
+
+
+def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden layers, which learns more from each scene; AdamW for the rest."""
+    hidden, others = [], []
+    for name, parameter in network.named_parameters():
+        is_hidden = name.endswith("linear.weight") and min(parameter.shape) >= 16
+        (hidden if is_hidden else others).append(parameter)
+    rate = recipe.learning_rate
+    return [
+        torch.optim.Muon(hidden, rate, recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, rate, weight_decay=0.0, fused=True),
+    ]
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
