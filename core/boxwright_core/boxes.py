@@ -96,8 +96,9 @@ class Boxes:
 
 
 def class_key(name: str) -> str:
-    """What class names are matched by: neither case, nor a space for an underscore, matters."""
-    return "_".join(name.casefold().split())
+    """What class names are matched by: case, spaces and underscores do not matter."""
+    key = "".join(name.casefold().replace("_", " ").split())
+    return "showercurtrain" if key == "showercurtain" else key  # as the ScanNet benchmarks spell it
 
 
 def _checked(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:

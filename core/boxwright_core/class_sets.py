@@ -14,7 +14,7 @@ SCANNET_BY_NYU40_ID = {
     14: "desk",
     16: "curtain",
     24: "refrigerator",
-    28: "showercurtain",
+    28: "showercurtrain",
     33: "toilet",
     34: "sink",
     36: "bathtub",

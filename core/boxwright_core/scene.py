@@ -57,7 +57,9 @@ class Scene:
     def working_points(self) -> Floats:
         """(N, 3) float32, for models and for drawing."""
         offset = self.file_from_working[:3, 3]
-        return (self.points - offset if offset.any() else self.points).astype(np.float32, copy=False)
+        return (self.points - offset if offset.any() else self.points).astype(
+            np.float32, copy=False
+        )
 
 
 def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:

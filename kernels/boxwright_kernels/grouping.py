@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from boxwright_kernels.language import (
-    Floats3,
     Float,
+    Floats3,
     Int,
     Ints2,
     Ints3,

@@ -1,6 +1,7 @@
 """The command line. Commands import torch and Qt only when they run, and only if they need them."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -8,7 +9,7 @@ from boxwright.cli import detect, evaluate, info, models, synth, train, window
 from boxwright.cli.console import complain
 from boxwright_core.errors import BoxwrightError
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "detect": detect.detect,
     "eval": evaluate.evaluate,

@@ -12,7 +12,9 @@ DEFAULT_MODEL = MODELS[0].id
 Model = Annotated[str, typer.Option(help=f"One of: {', '.join(model.id for model in MODELS)}.")]
 Weights = Annotated[
     str | None,
-    typer.Option(help="A name from `boxwright models`, or a file.", show_default="the bundled ones"),
+    typer.Option(
+        help="A name from `boxwright models`, or a file.", show_default="the bundled ones"
+    ),
 ]
 Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
 LabelledFolder = Annotated[Path, typer.Argument(help="A folder of scans with labels.")]

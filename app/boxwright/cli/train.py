@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
@@ -32,7 +32,7 @@ def train(
     licence: Annotated[str, typer.Option(help="For the model card.")] = "",
 ) -> None:
     """Train or fine-tune a detector. Run the same command again to resume."""
-    chosen = {
+    chosen: dict[str, Any] = {
         "steps": steps,
         "minutes": minutes,
         "batch_size": batch_size,

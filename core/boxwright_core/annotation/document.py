@@ -71,6 +71,11 @@ class Document(msgspec.Struct, frozen=True):
             for entry in self.annotations
         )
 
+    def reshaping(self, annotation_id: int, box: Boxes) -> "Document":
+        """Give a box the centre, size and yaw of the one in `box`."""
+        row = box.rows()[0].tolist()
+        return self.editing(annotation_id, center=tuple(row[:3]), size=tuple(row[3:6]), yaw=row[6])
+
     def accepting_all(self) -> "Document":
         return self._with(
             replace(entry, state="accepted") if entry.state == "predicted" else entry
@@ -86,8 +91,10 @@ class Document(msgspec.Struct, frozen=True):
         """Replace the untouched predictions, except where a person has already decided."""
         decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
         overlaps = _bounds_overlap(boxes, as_boxes(decided.annotations))
-        merged = decided.adding(boxes[~(overlaps > SAME_OBJECT_OVERLAP).any(axis=1)], origin)
-        return self if _content(merged) == _content(self) else merged
+        merged = decided.adding(
+            boxes[overlaps.max(axis=1, initial=0) <= SAME_OBJECT_OVERLAP], origin
+        )
+        return self if _predictions(merged) == _predictions(self) else merged
 
     def _with(self, annotations: Iterable[Annotation]) -> "Document":
         return Document(tuple(annotations), self.next_id)
@@ -137,8 +144,8 @@ def decode_document(text: str) -> Document:
     return Document(stored.boxes, max(stored.next_id, max(ids, default=0) + 1))
 
 
-def _content(document: Document) -> list[Annotation]:
-    return [replace(entry, id=0) for entry in document.annotations]
+def _predictions(document: Document) -> list[Annotation]:
+    return [replace(entry, id=0) for entry in document.annotations if entry.state == "predicted"]
 
 
 def _bounds_overlap(first: Boxes, second: Boxes) -> Floats:

@@ -31,7 +31,7 @@ class Evaluation:
     @property
     def mean_average_precision(self) -> tuple[float, ...]:
         table = [score.average_precision for score in self.classes.values()]
-        return tuple(np.mean(table or [[0.0] * len(self.thresholds)], axis=0).tolist())
+        return tuple(np.mean(table or [(0.0,) * len(self.thresholds)], axis=0).tolist())
 
 
 def overlaps(first: Boxes, second: Boxes) -> Floats:

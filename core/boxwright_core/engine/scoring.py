@@ -23,7 +23,9 @@ def read_example(labelled: LabelledScan) -> Example:
     return Example(read_scene(labelled.scan), labelled.boxes(), labelled.format.has_headings)
 
 
-def score(detector: Detector, examples: Iterable[Example], *, per_class: bool = False) -> Evaluation:
+def score(
+    detector: Detector, examples: Iterable[Example], *, per_class: bool = False
+) -> Evaluation:
     """Against axis-aligned labels, a detection counts as the axis-aligned box round it."""
 
     def pair(example: Example) -> tuple[Boxes, Boxes]:

@@ -20,6 +20,8 @@ class InputSpec(msgspec.Struct, frozen=True):
 
     points: int
     square_to_walls: bool = False
+    floor: Literal["percentile", "plane"] = "percentile"
+    """Heights are above the lowest per cent of the points, or above a plane that may lean."""
 
 
 class Suppression(msgspec.Struct, frozen=True):

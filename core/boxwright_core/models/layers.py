@@ -71,7 +71,7 @@ class SharedMLP(nn.Module):
         rows: Tensor = self.blocks(features.flatten(0, -2))
         if self.output is not None:
             rows = linear(rows, self.output.weight, self.output.bias).float()
-        return rows.unflatten(0, features.shape[:-1])
+        return rows.reshape(*features.shape[:-1], -1)
 
 
 def flat_indices(indices: Tensor, size: int) -> Tensor:
@@ -83,4 +83,4 @@ def flat_indices(indices: Tensor, size: int) -> Tensor:
 def gather(values: Tensor, indices: Tensor) -> Tensor:
     """The rows of (B, N, C) values at (B, ...) indices: (B, ..., C)."""
     rows = values.flatten(0, 1).index_select(0, flat_indices(indices, values.shape[1]).flatten())
-    return rows.unflatten(0, indices.shape)
+    return rows.view(*indices.shape, -1)

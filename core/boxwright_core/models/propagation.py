@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
 
 from boxwright_core.models.layers import SharedMLP, flat_indices

@@ -11,7 +11,7 @@ Maker = Callable[[Dice], Shape]
 
 
 def workstation(dice: Dice) -> Shape:
-    desk = clutter.strew(dice, tables.desk(dice), 9)
+    desk = clutter.strew(dice, tables.desk(dice), dice.pick(6, 12, 18))
     reach = max(desk.depth + 0.45, *(block.x1 for block in desk.blocks))
     group = Shape(None, reach, desk.width, 1.2)
     group.add(desk)
@@ -47,7 +47,7 @@ def seated_table(dice: Dice, table: Shape, chair: Maker, sides: tuple[int, ...] 
     ends = len(sides) == 2 and table.depth > 0.8 and dice.chance(0.6)
     group = Shape(None, table.depth + 0.4 * len(sides), table.width + 0.8 * ends, 1.0)
     middle = table.depth / 2 + 0.4 * (-1 in sides)
-    group.add_turned(clutter.strew(dice, table, dice.pick(0, 2, 5)), Pose(middle))
+    group.add_turned(clutter.strew(dice, table, dice.pick(0, 2, 5, 10)), Pose(middle))
     places = divide(table.ys, max(1, int(table.width / dice(0.62, 0.85))))
     seats = [
         Pose(middle + side * table.depth / 2, sum(y) / 2, 0, math.pi * (side > 0))
@@ -67,7 +67,10 @@ def seated_table(dice: Dice, table: Shape, chair: Maker, sides: tuple[int, ...] 
 def dining_set(dice: Dice) -> Shape:
     depth, oval = dice(0.7, 1.2), dice.pick(0, 0, 1)
     table = tables.table(dice, depth, depth if oval else dice(0.8, 2.0), dice(0.72, 0.78), oval)
-    return seated_table(dice, table, seating.side_chair)
+    if dice.chance(0.1):  # at bar height, or with its chairs elsewhere
+        return clutter.strew(dice, tables.table(dice, depth, table.width, dice(0.72, 1.1), oval), 6)
+    chairs = {seating.side_chair: 8, seating.swivel_chair: 1.5, seating.armchair: 0.5}
+    return seated_table(dice, table, dice.weighted(chairs))
 
 
 def conference_set(dice: Dice, length: float) -> Shape:
@@ -82,7 +85,7 @@ def school_table(dice: Dice) -> Shape:
 
 def chair_row(dice: Dice) -> Shape:
     chair = dice.pick(seating.side_chair, seating.side_chair, seating.armchair)(dice)
-    return side_by_side(*[chair] * dice.count(2, 4), gap=dice(0.02, 0.2))
+    return side_by_side(*[chair] * dice.count(2, 4), gap=dice(0.01, 0.25))
 
 
 def lounge_set(dice: Dice) -> Shape:
@@ -193,7 +196,7 @@ def bath(dice: Dice) -> Shape:
         alcove.add(clutter.masonry(tray.depth, 0.1, 2.4), y=dice.pick(*span(alcove.width + 0.1)))
     if dice.chance(0.8):
         width, hem, rail = alcove.width * dice(0.25, 1), dice(0.1, 0.45), dice(1.8, 2.05)
-        cloth = openings.curtain(dice, width, rail - hem, "showercurtain")
+        cloth = openings.curtain(dice, width, rail - hem, "showercurtrain")
         alcove.add(
             cloth, tray.depth - dice(0.05, 0.15), dice.pick(*span(alcove.width - width)), hem
         )

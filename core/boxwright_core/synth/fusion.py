@@ -1,10 +1,14 @@
 """What fusing depth frames into a mesh does to a surface."""
 
+import math
+
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from boxwright_core.arrays import Floats, Ints
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.surfaces import Surface
+from boxwright_core.synth.palette import STEEL
+from boxwright_core.synth.surfaces import Surface, join, plain_surface
 
 
 class _Cells:
@@ -53,11 +57,36 @@ def distort(dice: Dice, surface: Surface, glare: Floats) -> Surface:
     def warp(wavelength: float) -> Floats:
         return np.stack([dice.field(points, wavelength) for _ in "xyz"])
 
+    carelessness = dice.weighted({0.6: 1, 1.0: 4, 1.6: 2.5, 2.4: 1})
     drift = dice(0.005, 0.032) * warp(4.0) + dice(0.001, 0.011) * warp(1.1)
     hurried = dice(0, 0.014) * np.maximum(dice.field(points, 2.5), 0)  # seen briefly, or from afar
     drift += (dice(0.0005, 0.003) + hurried + 0.025 * glare) * warp(0.4)
-    grain = dice(0.0003, 0.002) * dice.bulk.standard_normal(len(glare), dtype=np.float32)
+    drift *= carelessness
+    grain = (
+        carelessness * dice(0.0003, 0.003) * dice.bulk.standard_normal(len(glare), dtype=np.float32)
+    )
     if dice.chance(0.3):  # a badly closed loop leaves a second copy of some surfaces
         ghosts = (dice.field(points, 4.0) > 1.1) & (dice.uniform(len(glare)) < 0.4)
         drift += ghosts * (0.14 * dice.uniform(3, 1) - 0.07)
-    return surface._replace(points=points + drift + surface.normals * grain)
+    return surface._replace(points=_out_of_level(dice, points + drift + surface.normals * grain))
+
+
+def with_phantoms(dice: Dice, surface: Surface) -> Surface:
+    """Scraps of surface where there is none, as reflections and passers-by leave."""
+    scraps = []
+    for _ in range(dice.pick(0, 0, 1, 3, 6) if len(surface.owners) else 0):
+        middle = surface.points[:, dice.count(0, len(surface.owners) - 1), None]
+        near = np.abs(surface.points - middle).max(axis=0) < dice(0.08, 0.35)
+        scrap = surface.take(np.flatnonzero(near))
+        moved = scrap.points + dice(0.1, 0.7) * (2 * dice.uniform(3, 1) - 1)
+        moved += 0.04 * dice.field(moved, 0.3) * scrap.normals
+        scraps.append(plain_surface(moved, scrap.normals, STEEL))
+    return join([surface, *scraps])
+
+
+def _out_of_level(dice: Dice, points: Floats) -> Floats:
+    """Most scans lean by under a degree, and some by several."""
+    lean = math.radians(dice.weighted({dice(0, 0.8): 5, dice(0.5, 2): 3, dice(2, 5): 1.5}))
+    axis = dice.around(math.pi)
+    turn = Rotation.from_rotvec([lean * math.cos(axis), lean * math.sin(axis), 0]).as_matrix()
+    return np.asarray(turn.astype(np.float32) @ points)

@@ -133,6 +133,19 @@ def _structure(room: Room) -> None:
         room.on_floor(clutter.masonry(size, size, room.height, dice.pick(0, 1)))
 
 
+def _mess(room: Room) -> None:
+    """Some rooms are lived in hard."""
+    if room.dice.chance(0.35):
+        for step in (
+            _by_wall(clutter.floor_oddment, 6, littered=True),
+            _standing(clutter.floor_oddment, 3, square=False),
+            _by_wall(clutter.jumble, 1.2),
+            _hung(clutter.hanging_cloth, 2),
+            _hung(clutter.wall_fitting, 3, (0.3, 2.0)),
+        ):
+            step(room)
+
+
 def _island(dice: Dice) -> Shape:
     return sets.base_units(dice, dice(1.0, 2.2), sink=dice.chance(0.3), depth=dice(0.6, 0.9))
 
@@ -161,6 +174,8 @@ _ODDS_AND_ENDS = (
     _hung(clutter.ledge, 0.7, (0.2, 2.0)),
     _by_wall(clutter.jumble, 0.8),
     _by_wall(storage.open_rack, 0.2),
+    _by_wall(storage.radiator, 0.12),
+    _by_wall(openings.closet, 0.15),
     _standing(clutter.floor_oddment, 1.1, square=False),
     _hung(clutter.wall_fitting, 2, (0.4, 1.9)),
 )
@@ -233,7 +248,7 @@ _PLACES = {
         _standing(sets.desk_island, 0.4), _standing(sets.workstation, 0.4),
         _by_wall(storage.file_cabinet, 1.2, littered=True), _by_wall(storage.bookshelf, 0.7),
         _by_wall(storage.wardrobe, 0.25), _standing(sets.dining_set, 0.4),
-        _by_wall(sets.school_table, 0.2),
+        _by_wall(sets.school_table, 0.2), _by_wall(storage.refrigerator, 0.06),
         _by_wall(seating.sofa, 0.15), _hung(_wall_cabinet, 0.3, (1.6, 1.8)),
         _hung(storage.wall_shelves, 0.3), _by_wall(storage.copier, 0.15), *_AT_WORK,
     )),
@@ -249,7 +264,8 @@ _PLACES = {
         _doors(1.1), _windows(1.5, 0.2), _by_wall(_kitchenette, 0.35),
         _standing(sets.dining_set, 1.3), _by_wall(sets.lounge_set, 0.8),
         _standing(sets.lounge_set, 0.5), _standing(seating.armchair, 1.6),
-        _standing(tables.end_table, 1.1), _by_wall(clutter.plant, 0.4), *_AT_WORK,
+        _standing(tables.end_table, 1.1), _standing(tables.coffee_table, 0.6),
+        _standing(sets.chair_row, 0.4), _by_wall(clutter.plant, 0.4), *_AT_WORK,
     )),
     "library": Place(2.5, (4.5, 7.5), (3.5, 6.0), (
         _doors(0.7), _windows(1, 0.05), _standing(sets.dining_set, 0.7),
@@ -282,7 +298,7 @@ def build_rooms(dice: Dice, name: str) -> list[Room]:
         annex = _open_annex(room, _PLACES[place.annex])
         plans += [(annex, _PLACES[place.annex])] if annex else []
     for each, plan in plans:
-        for step in (_structure, *plan.steps):
+        for step in (_structure, *plan.steps, _mess):
             step(each)
     return [each for each, _ in plans]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.fusion import distort, remesh
+from boxwright_core.synth.fusion import distort, remesh, with_phantoms
 from boxwright_core.synth.room import Room
 from boxwright_core.synth.shape import Pose
 from boxwright_core.synth.surfaces import Surface
@@ -21,7 +21,7 @@ def walk_through(dice: Dice, rooms: Sequence[Room]) -> list[View]:
     highest, reach = dice(0.2, 0.9), dice(3.0, 4.5)
     views = []
     for room in rooms:
-        stops = min(4 + int(room.area / 7), 8) if room is rooms[0] else 2
+        stops = min(dice.pick(2, 4, 4) + int(room.area / 7), 8) if room is rooms[0] else 2
         for x, y in room.standpoints(stops):
             heading = favourite + dice.around(0.6) if one_sided else dice.around(math.pi)
             half_angle = dice(1.2, 2.0) if one_sided else dice(2.0, 3.8)
@@ -36,7 +36,7 @@ def sweep(dice: Dice, surface: Surface, views: Sequence[View], glare: Floats) ->
     surface = surface.take(np.flatnonzero(seen))
     kept = _covered(dice, surface.points) & _returns(dice, surface, glare)
     surface = surface.take(np.flatnonzero(kept))
-    surface = remesh(dice, surface)
+    surface = with_phantoms(dice, remesh(dice, surface))
     return distort(dice, surface, glare[surface.owners])
 
 

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 Label = Literal[
     "cabinet", "bed", "chair", "sofa", "table", "door", "window", "bookshelf", "picture",
-    "counter", "desk", "curtain", "refrigerator", "showercurtain", "toilet", "sink", "bathtub",
+    "counter", "desk", "curtain", "refrigerator", "showercurtrain", "toilet", "sink", "bathtub",
     "garbagebin", "dresser", "night_stand",
 ]  # fmt: skip
 Part = Literal[

@@ -55,6 +55,10 @@ class Job:
     description: str = ""
     licence: str = ""
 
+    @property
+    def checkpoint(self) -> Path:
+        return self.out.with_suffix(".checkpoint")
+
 
 @dataclass(frozen=True)
 class Reading:

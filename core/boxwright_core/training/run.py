@@ -27,10 +27,6 @@ VALIDATIONS = 10
 CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 30, 0.1  # whichever passes first
 
 
-def checkpoint_path(out: Path) -> Path:
-    return out.with_suffix(".checkpoint")
-
-
 def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) -> Outcome:
     """Run `job`, or go on from its checkpoint. It never replaces a weights file."""
     if job.out.suffix != SUFFIX:
@@ -58,7 +54,11 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     _step_to_the_end(trainer, job, _fingerprint(job, start, samples), report, validate)
     after = validate(trainer.weights(), trainer.step)
 
-    facts = {"steps": trainer.step, "scans": len(scans), "held_out_mAP@0.25": after}
+    facts: dict[str, object] = {
+        "steps": trainer.step,
+        "scans": len(scans),
+        "held_out_mAP@0.25": after,
+    }
     if job.base is not None:
         facts["base"] = Path(job.base).name
     card = msgspec.structs.replace(
@@ -68,7 +68,7 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
         recipe=msgspec.to_builtins(job.recipe) | facts,
     )
     write_weights(Weights(card, trainer.weights().tensors), job.out)
-    checkpoint_path(job.out).unlink()
+    job.checkpoint.unlink()
     return Outcome(job.out, len(scans), len(held_out), before, after)
 
 
@@ -79,7 +79,7 @@ def _step_to_the_end(
     report: Callable[[Progress], None],
     validate: Callable[[Weights, int], object],
 ) -> None:
-    checkpoint = checkpoint_path(job.out)
+    checkpoint = job.checkpoint
     if checkpoint.exists():
         trainer.load_checkpoint(checkpoint, fingerprint)
 

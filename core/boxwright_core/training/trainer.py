@@ -73,7 +73,9 @@ class Trainer:
         with refusing(path, "resume from"), parsing("checkpoint"):
             state = torch.load(path, map_location=self._device, weights_only=True)
             if state["fingerprint"] != fingerprint:
-                raise BoxwrightError("it is of other scans, labels or settings; delete it to restart")
+                raise BoxwrightError(
+                    "it is of other scans, labels or settings; delete it to restart"
+                )
             self.step, self.seconds = state["step"], state["seconds"]
             self._network.load_state_dict(state["network"])
             for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
@@ -82,7 +84,7 @@ class Trainer:
 
 def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers, which learns more from each scene; AdamW for the rest."""
-    hidden, others = [], []
+    hidden, others = list[torch.Tensor](), list[torch.Tensor]()
     for name, parameter in network.named_parameters():
         is_hidden = name.endswith("linear.weight") and min(parameter.shape) >= 16
         (hidden if is_hidden else others).append(parameter)
@@ -96,5 +98,5 @@ def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Op
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())

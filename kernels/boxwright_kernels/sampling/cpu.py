@@ -25,7 +25,6 @@ from boxwright_kernels.language import (
 )
 from boxwright_kernels.runtime import launch, new_ints
 from boxwright_kernels.sampling.buckets import (
-    clamp,
     distance_bits,
     distance_to_bounds,
     morton_cell,

@@ -18,6 +18,7 @@ COLUMN_NAMES = (
     {"heading", "heading_angle", "yaw", "angle"},
 )
 DECIMALS = 6
+SEPARATORS = (";", r"\|", r"(?<![,\s])\s+(?![,\s])", ",", r"\s*[;|,]\s*|\s+")
 
 
 def encode(boxes: Boxes) -> bytes:
@@ -35,7 +36,8 @@ def encode(boxes: Boxes) -> bytes:
 
 def decode(text: str) -> Boxes:
     """Also as people save it: other separators, decimal commas, a title, a header, comments."""
-    rows, labels, titles = [], [], 0
+    rows: list[list[float]] = []
+    labels, titles = [], 0
     for number, line in enumerate(text.split("\n"), 1):
         fields = _split(line)
         if not fields or fields[0].startswith("#"):
@@ -48,7 +50,7 @@ def decode(text: str) -> Boxes:
         row = [value for value in values[:7] if value is not None]
         if len(row) < 7 or len(fields) < 8:
             raise BoxwrightError(f"line {number} is not seven finite numbers and a class name")
-        if len(fields) > 8 and (values[7] is not None or "." in fields[-1] and values[-1]):
+        if len(fields) > 8 and (values[7] is not None or ("." in fields[-1] and values[-1])):
             raise BoxwrightError(f"line {number} has more numbers than a box's seven")
         if min(row[3:6]) < 0:
             raise BoxwrightError(f"line {number} has a negative size")
@@ -60,10 +62,11 @@ def decode(text: str) -> Boxes:
 
 
 def _split(line: str) -> list[str]:
-    """At the first separator that gives a box's eight fields; commas may be decimal, so go last."""
-    for separator in (";", r"\|", r"(?<![,\s])\s+(?![,\s])", ",", r"[;|,\s]"):
+    """At the first separator that gives a box's eight fields. Commas may be decimal, so go late."""
+    for separator in SEPARATORS:
         fields = [field.strip().strip('"') for field in re.split(separator, line.strip())]
-        fields = [field for field in fields[:7] if field] + list(filter(None, fields[7:]))
+        while fields and not fields[-1]:
+            fields.pop()
         if len(fields) >= 8:
             break
     return fields

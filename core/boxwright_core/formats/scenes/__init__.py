@@ -63,6 +63,8 @@ def find_scans(folder: Path) -> list[Path]:
         and not path.is_dir()
     )
     if not scans:
-        cause = f"it holds no {', '.join(_BY_SUFFIX)} files" if folder.is_dir() else "no such folder"
+        cause = (
+            f"it holds no {', '.join(_BY_SUFFIX)} files" if folder.is_dir() else "no such folder"
+        )
         raise BoxwrightError(f"cannot read {folder}: {cause}")
     return scans

@@ -25,7 +25,9 @@ def read_npy(path: Path) -> Scene:
     if array.dtype.names:
         return scene_from_fields({name: array[name] for name in array.dtype.names}, array.size)
     if array.ndim != 2 or array.shape[1] < 3:
-        raise BoxwrightError(f"it should have a row of x, y, z a point, not the shape {array.shape}")
+        raise BoxwrightError(
+            f"it should have a row of x, y, z a point, not the shape {array.shape}"
+        )
     if array.shape[1] > 32:
         raise BoxwrightError(f"its shape {array.shape} suggests a column a point, not a row")
     return _scene_from_columns(array)
@@ -55,7 +57,7 @@ def _column_count(values: Array, usual: int) -> int:
 
 
 def _scene_from_columns(table: Array) -> Scene:
-    """After x, y, z: one or two more columns begin with intensity, and three or more with colour."""
+    """After x, y, z: one or two more columns begin with intensity, and more with colour."""
     extra = table.shape[1] - 3
     intensity = table[:, 3] if extra in (1, 2) else None
     # Negative values are normals, not colours.

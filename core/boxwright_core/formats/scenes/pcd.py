@@ -1,19 +1,50 @@
 """The Point Cloud Library's PCD, in all three encodings."""
 
+import io
+import re
+import warnings
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing
 from boxwright_core.formats.scenes.fields import scene_from_fields
 from boxwright_core.scene import Scene
 
+KEYS = ("FIELDS", "SIZE", "TYPE", "COUNT", "WIDTH", "POINTS", "DATA")
+MOST_HEADER_LINES, LONGEST_HEADER_LINE = 1000, 2**16
+
 
 def read_pcd(path: Path) -> Scene:
-    from pypcd4 import PointCloud  # slow to import
+    from pypcd4 import MetaData, PointCloud  # slow to import
 
     with path.open("rb") as file, parsing("PCD file"):
-        cloud = PointCloud.from_fileobj(file)
-        if cloud.metadata.points == 0:
+        header = _plain_header(file)
+        metadata = MetaData.parse_header(header)
+        if metadata.points == 0:
             raise BoxwrightError("it has no points")
-        fields = {name: cloud.pc_data[name] for name in cloud.pc_data.dtype.names or ()}
-        return scene_from_fields(fields, cloud.metadata.points)
+        if metadata.data == "ascii":  # pypcd4 takes only single spaces
+            with warnings.catch_warnings(action="ignore"):
+                table = np.loadtxt(file, metadata.build_dtype(), ndmin=1)
+        else:
+            whole = "\n".join([*header, ""]).encode() + file.read()
+            table = PointCloud.from_fileobj(io.BytesIO(whole)).pc_data
+        return scene_from_fields({name: table[name] for name in table.dtype.names}, metadata.points)
+
+
+def _plain_header(file: BinaryIO) -> list[str]:
+    """The header of any version, as pypcd4 takes it. The file is left at the start of the data."""
+    entries: dict[str, list[str]] = {}
+    for line in islice(iter(lambda: file.readline(LONGEST_HEADER_LINE), b""), MOST_HEADER_LINES):
+        key, *values = line.decode("utf-8-sig", "replace").split() or [""]
+        entries[key.upper()] = [re.sub(r"\W", "_", value) for value in values]
+        if "DATA" in entries:
+            break
+    entries.setdefault("COUNT", ["1"] * len(entries.get("FIELDS", [])))
+    if missing := [key for key in KEYS if not entries.get(key)]:
+        raise BoxwrightError(f"its PCD header has no {missing[0]} line")
+    entries["DATA"] = [entries["DATA"][0].lower()]
+    return [" ".join([key, *entries[key]]) for key in KEYS]

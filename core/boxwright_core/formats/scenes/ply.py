@@ -28,5 +28,7 @@ def encode_ply(points: Array, colors: Array, extras: Mapping[str, Array]) -> byt
     """Binary PLY, with `extras` as further per-point properties."""
     import trimesh
 
-    cloud = trimesh.Trimesh(points, vertex_colors=colors, vertex_attributes=extras, process=False)
+    cloud = trimesh.Trimesh(
+        points, vertex_colors=colors, vertex_attributes={**extras}, process=False
+    )
     return bytes(trimesh.exchange.ply.export_ply(cloud))

@@ -33,8 +33,8 @@ class VoteNetConfig(msgspec.Struct, frozen=True):
     vote_factor: int = 1
     clusters: LevelSpec = LevelSpec(256, 0.3, 16, (128, 128, 128))
     cluster_sampling: Literal["vote_fps", "seed_fps", "random"] = "seed_fps"
-    overlap_loss: float = 0.0
-    """The weight of a term that the paper does not have; see `loss`."""
+    objective: Literal["paper", "overlap"] = "paper"
+    """`overlap` also trains boxes on their overlap with the truth, and objectness to predict it."""
 
     @property
     def head_widths(self) -> Head[int]:

@@ -12,10 +12,21 @@ from boxwright_core.models.layers import gather
 from boxwright_core.models.votenet.config import VoteNetConfig
 from boxwright_core.models.votenet.decoding import boxes_for, choose, decode
 from boxwright_core.models.votenet.network import VoteNetOutput
-from boxwright_kernels import points_in_boxes
+from boxwright_kernels import box_iou, points_in_boxes
 
 NEAR, FAR = 0.3, 0.6  # from an object's centre, a cluster is positive within one, negative beyond
 OBJECTNESS_WEIGHTS = (0.2, 0.8)
+POOR_OVERLAP, GOOD_OVERLAP = 0.1, 0.7
+WEIGHTS = {
+    "paper": {"vote_loss": 10, "objectness_loss": 5, "box_loss": 10, "sem_cls_loss": 1},
+    "overlap": {
+        "vote_loss": 10,
+        "quality_loss": 10,
+        "box_loss": 10,
+        "overlap_loss": 5,
+        "sem_cls_loss": 3,
+    },
+}
 MARGIN = 0.04  # an object's points lie on the faces of its box, and some just outside
 
 
@@ -35,13 +46,15 @@ def loss(
     gap = (squared_gap + 1e-6).sqrt()
     positive, negative = gap < NEAR, gap > FAR
     truth, classes = gather(targets.boxes, nearest), targets.classes.gather(1, nearest)
-    if not targets.has_fronts.all():
-        turned = _turned_towards(truth, decode(output, config).boxes[..., 6].detach())
-        truth = torch.where(targets.has_fronts[:, None, None], truth, turned)
+    decoded = decode(output, config).boxes.detach()
+    turned = _turned_towards(truth, decoded[..., 6])
+    truth = torch.where(targets.has_fronts[:, None, None], truth, turned)
     bins, heading_residuals = _heading_targets(truth[..., 6], config)
     size_residuals = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
 
-    objectness = _cross_entropy(head.objectness, positive.long(), gap.new_tensor(OBJECTNESS_WEIGHTS))
+    objectness = _cross_entropy(
+        head.objectness, positive.long(), gap.new_tensor(OBJECTNESS_WEIGHTS)
+    )
     to_truth = _squared_distances(output.clusters.xyz + head.center_offset, true_centers)
     sizes = choose(head.size_residuals.unflatten(2, (-1, 3)), classes)
     on_positives = {
@@ -54,7 +67,9 @@ def loss(
     terms = {name: _mean(values, positive) for name, values in on_positives.items()}
     terms["vote_loss"] = _vote_loss(output, goals or _holding_boxes(output.seeds.xyz, targets))
     terms["objectness_loss"] = _mean(objectness, positive | negative)
-    terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(to_truth.amin(1), targets.valid)
+    terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(
+        to_truth.amin(1), targets.valid
+    )
     terms["box_loss"] = (
         terms["center_loss"]
         + 0.1 * terms["heading_cls_loss"]
@@ -62,17 +77,20 @@ def loss(
         + 0.1 * terms["size_cls_loss"]
         + terms["size_reg_loss"]
     )
-    total = (
-        terms["vote_loss"]
-        + 0.5 * terms["objectness_loss"]
-        + terms["box_loss"]
-        + 0.1 * terms["sem_cls_loss"]
-    )
-    if config.overlap_loss:
+    if config.objective == "overlap":
         boxes = boxes_for(output, config, bins, classes)
         terms["overlap_loss"] = _mean(_overlap_loss(boxes, truth), positive)
-        total = total + config.overlap_loss * terms["overlap_loss"]
-    return terms | {"loss": 10 * total}
+        terms["quality_loss"] = _quality_loss(head.objectness, decoded, targets)
+    weights = WEIGHTS[config.objective]
+    total = torch.stack([weight * terms[name] for name, weight in weights.items()]).sum()
+    return terms | {"loss": total}
+
+
+def _quality_loss(logits: Tensor, boxes: Tensor, targets: Targets) -> Tensor:
+    """Objectness as how well the box fits an object, so that of two boxes the better one wins."""
+    overlap = (box_iou(boxes, targets.boxes) * targets.valid[:, None]).amax(2)
+    quality = ((overlap - POOR_OVERLAP) / (GOOD_OVERLAP - POOR_OVERLAP)).clamp(0, 1)
+    return functional.binary_cross_entropy_with_logits(logits[..., 1] - logits[..., 0], quality)
 
 
 def _holding_boxes(seeds: Tensor, targets: Targets) -> VoteGoals:

@@ -10,7 +10,7 @@ from boxwright_core.models.family import Tensors
 from boxwright_core.models.set_abstraction import LevelSpec
 from boxwright_core.models.votenet.config import VoteNetConfig
 
-INPUT = InputSpec(points=20_000, square_to_walls=True)
+INPUT = InputSpec(points=20_000, square_to_walls=True, floor="plane")
 SUPPRESSION = Suppression()
 BACKBONE = BackboneSpec(
     levels=(
@@ -28,7 +28,7 @@ def new_config(mean_sizes: Floats) -> VoteNetConfig:
         _as_tuples(mean_sizes),
         backbone=BACKBONE,
         clusters=LevelSpec(256, 0.3, 16, (128, 192)),
-        overlap_loss=0.5,
+        objective="overlap",
     )
 
 

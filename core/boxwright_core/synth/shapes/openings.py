@@ -43,6 +43,24 @@ def doorway(dice: Dice, *, with_leaf: bool) -> Shape:
     return frame
 
 
+def closet(dice: Dice) -> Shape:
+    """A recess full of clothes, behind sliding doors that are partly open or are missing."""
+    recess = Shape(None, 0.05, dice(0.9, 2.2), dice(2.0, 2.2), PAINT[0])
+    deep = -dice(0.5, 0.7)
+    recess.block("body", (deep, 0), recess.ys, recess.zs, inside=True, front=False)
+    for y in divide(recess.ys, round(recess.width / 0.15)):
+        if dice.chance(0.6):
+            hung = (deep + 0.05, -dice(0.08, 0.2)), y, (dice(0.5, 1.1), 1.65)
+            recess.block("cloth", *hung, edge=0.06, lumps=0.02, color=dice.pick(*FABRIC))
+    recess.block("shelf", (deep, -0.2), recess.ys, span(0.03, 1.75))
+    for side in [-1, 1][: dice.count(0, 2)]:
+        leaf = Shape("door", 0.04, recess.width * dice(0.35, 0.5), recess.height)
+        _leaf(dice, leaf, 0.02, leaf.ys, leaf.height)
+        recess.add(leaf, -0.04 + 0.02 * side, side * (recess.width - leaf.width) / 2)
+    recess.hide_wall()
+    return recess
+
+
 def window(dice: Dice, width: float, height: float) -> Shape:
     shape = Shape("window", 0.06, width, height, glare=dice(0.1, 1))
     recess, bar = dice.pick(dice(0.04, 0.15), dice(0.1, 0.25), dice(0.1, 0.45)), dice(0.04, 0.09)

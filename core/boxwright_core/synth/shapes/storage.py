@@ -28,11 +28,19 @@ def cupboard(
 
 
 def wardrobe(dice: Dice) -> Shape:
-    return cupboard(dice, "cabinet", (dice(0.42, 0.66), dice(0.6, 1.8), dice(1.6, 2.3)))
+    return cupboard(dice, "cabinet", (dice(0.35, 0.7), dice(0.5, 2.2), dice(1.5, 2.4)))
 
 
 def sideboard(dice: Dice) -> Shape:
     size = dice(0.38, 0.6), dice(0.6, 2.0), dice(0.5, 1.1)
+    if dice.chance(0.25):  # with open compartments, as under a television
+        unit = cupboard(dice, "cabinet", (size[0] * 0.4, *size[1:]))
+        unit.depth = size[0]
+        for y in [unit.ys[0], *(high for _, high in divide(unit.ys, dice.count(1, 3)))]:
+            unit.block("body", unit.xs, span(0.03, y), unit.zs)
+        for _, high in divide(unit.zs, dice.count(1, 3)):
+            unit.block("shelf", unit.xs, unit.ys, (high - 0.03, high))
+        return unit
     return cupboard(dice, "cabinet", size, plinth=dice.pick(0.0, 0.08))
 
 
@@ -166,7 +174,7 @@ def garbage_bin(dice: Dice) -> Shape:
 
 def radiator(dice: Dice) -> Shape:
     """ScanNet counts it as other furniture, with the bins."""
-    heater = Shape("garbagebin", dice(0.12, 0.26), dice(0.6, 1.6), dice(0.5, 0.8))
+    heater = Shape("garbagebin", dice(0.12, 0.32), dice(0.6, 2.4), dice(0.45, 0.85))
     ribs = dice.pick(1, round(heater.width / 0.09))
     for y in divide(heater.ys, ribs, 0.015):
         heater.block("body", (0.03, heater.depth), y, (0.08, heater.height), edge=0.03)

@@ -9,7 +9,9 @@ def table(dice: Dice, depth: float, width: float, height: float, oval: float = 0
     depth, width = sorted((depth, width))
     color = dice.pick(*WOOD, PAINT[0])
     shape = Shape("table", depth, width, height, color, None if oval else "table")
-    under = height - dice(0.025, 0.07)
+    under = height - dice.pick(dice(0.025, 0.07), dice(0.025, 0.07), dice(0.05, 0.16))
+    if height < 0.62 and dice.chance(0.2):  # a solid block
+        under = dice(0.02, 0.12)
     shape.block("top", shape.xs, shape.ys, (under, height), oval=oval)
     support = dice.weighted({"legs": 3, "pedestals": 4 if oval else 0.8, "panels": 1 - oval})
     if support == "legs":
@@ -33,12 +35,12 @@ def table(dice: Dice, depth: float, width: float, height: float, oval: float = 0
 
 
 def coffee_table(dice: Dice) -> Shape:
-    return table(dice, dice(0.45, 0.85), dice(0.7, 1.3), dice(0.36, 0.52), dice.pick(0, 0, 0, 1))
+    return table(dice, dice(0.45, 1.0), dice(0.7, 1.4), dice(0.33, 0.55), dice.pick(0, 0, 0, 1))
 
 
 def end_table(dice: Dice) -> Shape:
-    size = dice(0.4, 0.7)
-    return table(dice, size, size * dice(1, 1.2), dice(0.45, 0.7), dice.pick(0, 0, 1))
+    size = dice(0.38, 0.8)
+    return table(dice, size, size * dice(1, 1.2), dice(0.42, 0.76), dice.pick(0, 0, 1))
 
 
 def desk(dice: Dice) -> Shape:

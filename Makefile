@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench weights
+
+run: .venv/.run
+	@scripts/system-packages run
+	$(BIN)/boxwright $(ARGS)
+
+test: lint
+	@scripts/system-packages test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+weights: .venv/.run
+	@scripts/system-packages weights
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/train-bundled $(ARGS)
+
+.venv/.torch:
+	@scripts/system-packages venv
+	$(PYTHON) -m venv .venv
+	scripts/install-torch $(BIN)/python
+	touch $@
+
+.venv/.run: .venv/.torch pyproject.toml
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/.dev: .venv/.torch pyproject.toml
+	$(BIN)/python -m pip install --editable '.[dev]'
+	touch $@ .venv/.run

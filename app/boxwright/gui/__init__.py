@@ -1,0 +1,1 @@
+"""The window. It knows no model: it draws traces and edits documents."""

@@ -1,0 +1,122 @@
+"""Everything that the user can do, as one table. Menus, keys and the toolbar come from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+
+from boxwright.gui.theme import icon
+from boxwright_core.formats.labels import WRITABLE_FORMATS, LabelFormat
+
+if TYPE_CHECKING:
+    from boxwright.gui.window import MainWindow
+
+Test = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    run: Callable[["MainWindow"], object]
+    keys: str = ""
+    """Alternatives are separated by `; `."""
+    icon: str = ""
+    enabled: Test = lambda window: True
+
+
+def _has_scan(window: "MainWindow") -> bool:
+    return window.session.scan is not None
+
+
+def _has_selection(window: "MainWindow") -> bool:
+    return window.session.selected is not None
+
+
+def _has_trace(window: "MainWindow") -> bool:
+    return window.session.trace is not None
+
+
+def _can_detect(window: "MainWindow") -> bool:
+    return _has_scan(window) and not window.runner.job.is_busy
+
+
+def _export(label_format: LabelFormat, window: "MainWindow") -> None:
+    window.ask_and_export(label_format)
+
+
+# fmt: off
+MENUS: dict[str, tuple[Action, ...]] = {
+    "&File": (
+        Action("open", "Open scan…", lambda w: w.ask_and_open_scan(), "Ctrl+O", "file-outline"),
+        Action("open-folder", "Open folder…", lambda w: w.ask_and_open_folder(), "Ctrl+Shift+O",
+               "folder-outline"),
+        Action("next-scan", "Next scan", lambda w: w.scans.step(1), "PgDown",
+               enabled=lambda w: w.scans.folder),
+        Action("previous-scan", "Previous scan", lambda w: w.scans.step(-1), "PgUp",
+               enabled=lambda w: w.scans.folder),
+        Action("save", "Save labels", lambda w: w.save(), "Ctrl+S", "content-save-outline",
+               _has_scan),
+        Action("save-in", "Save labels in another folder…", lambda w: w.ask_and_save_elsewhere(),
+               enabled=_has_scan),
+        *(
+            Action(f"export-{entry.id}", f"Export as {entry.title}…", partial(_export, entry),
+                   "Ctrl+E" if entry.id == "openpcdet" else "", "export-variant", _has_scan)
+            for entry in WRITABLE_FORMATS
+        ),
+        Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q"),
+    ),
+    "&Edit": (
+        Action("undo", "Undo", lambda w: w.session.undo(), "Ctrl+Z", "undo",
+               lambda w: w.session.history.can_undo),
+        Action("redo", "Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo",
+               lambda w: w.session.history.can_redo),
+        Action("add", "Add box", lambda w: w.pointer.set_placing(not w.pointer.is_placing), "N",
+               "plus-box-outline", _has_scan),
+        Action("delete", "Delete box", lambda w: w.session.delete_selected(), "Del; Backspace",
+               "trash-can-outline", _has_selection),
+        Action("accept", "Accept box", lambda w: w.session.edit_selected(), "A", "check",
+               _has_selection),
+        Action("accept-all", "Accept all boxes",
+               lambda w: w.session.commit(w.session.document.accepting_all()), "Shift+A",
+               "check-all", _has_scan),
+        Action("back-out", "Deselect", lambda w: w.pointer.back_out(), "Esc"),
+    ),
+    "&View": (
+        Action("frame-scan", "Show whole scan", lambda w: w.view.frame_scan(), "Home",
+               "fit-to-screen-outline", _has_scan),
+        Action("frame-box", "Go to selected box", lambda w: w.view.frame_selection(), "F",
+               enabled=_has_selection),
+        Action("next-stage", "Next stage", lambda w: w.session.step_stage(1), "]; .",
+               enabled=_has_trace),
+        Action("previous-stage", "Previous stage", lambda w: w.session.step_stage(-1), "[; ,",
+               enabled=_has_trace),
+    ),
+    "&Model": (
+        Action("detect", "Detect", lambda w: w.detect(), "Ctrl+D", "play", _can_detect),
+        Action("cancel", "Cancel", lambda w: w.cancel(), "Ctrl+.", "stop",
+               lambda w: w.runner.job.is_busy),
+        Action("open-weights", "Open weights…", lambda w: w.ask_and_choose_weights()),
+        Action("learn", "Learn from my labels", lambda w: w.learn(), "", "school-outline",
+               lambda w: _can_detect(w) or w.is_learning),
+    ),
+}
+# fmt: on
+ACTIONS = tuple(action for menu in MENUS.values() for action in menu)
+
+
+def build_menus(window: "MainWindow") -> dict[str, QAction]:
+    built = {}
+    for title, actions in MENUS.items():
+        menu = window.menuBar().addMenu(title)
+        for action in actions:
+            made = built[action.id] = menu.addAction(action.title)
+            made.setShortcuts(QKeySequence.listFromString(action.keys))
+            keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            made.setToolTip(action.title.rstrip("…") + (f" ({keys})" if keys else ""))
+            if action.icon:
+                made.setIcon(icon(action.icon))
+            made.triggered.connect(lambda _=False, run=action.run: run(window))
+    return built

@@ -1,0 +1,47 @@
+"""The questions that the window asks."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from boxwright_core.formats.labels import LabelFormat
+from boxwright_core.formats.scenes import SCENE_FORMATS
+
+Button = QMessageBox.StandardButton
+
+
+def ask_for_scan(parent: QWidget, start: Path) -> Path | None:
+    everything = " ".join(f"*{entry.suffix}" for entry in SCENE_FORMATS)
+    filters = [f"Scans ({everything})", *(f"{e.title} (*{e.suffix})" for e in SCENE_FORMATS)]
+    return _path(
+        QFileDialog.getOpenFileName(parent, "Open scan", str(start), ";;".join(filters))[0]
+    )
+
+
+def ask_for_weights(parent: QWidget) -> Path | None:
+    filters = "Weights (*.safetensors *.tar *.pth *.pt);;All files (*)"
+    return _path(QFileDialog.getOpenFileName(parent, "Open weights", "", filters)[0])
+
+
+def ask_for_folder(parent: QWidget, title: str, start: Path) -> Path | None:
+    return _path(QFileDialog.getExistingDirectory(parent, title, str(start)))
+
+
+def ask_for_export(parent: QWidget, scan: Path, label_format: LabelFormat) -> Path | None:
+    usual = scan.with_name(label_format.name_for(scan))
+    only = f"{label_format.title} (*{label_format.suffix})"
+    return _path(QFileDialog.getSaveFileName(parent, "Export labels", str(usual), only)[0])
+
+
+def ask_about_unsaved(parent: QWidget) -> Button:
+    """Save, Discard or Cancel."""
+    text = "The labels of this scan could not be saved. Save them in another folder?"
+    buttons = Button.Save | Button.Discard | Button.Cancel
+    box = QMessageBox(QMessageBox.Icon.Warning, "Unsaved labels", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return Button(box.exec())
+
+
+def _path(answer: str) -> Path | None:
+    return Path(answer) if answer else None

@@ -1,0 +1,1 @@
+"""The widgets round the 3D view."""

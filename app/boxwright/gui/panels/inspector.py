@@ -1,0 +1,101 @@
+"""The selected box's class and numbers, in the scan file's coordinates."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QWidget
+
+from boxwright.gui.session import Session
+from boxwright.gui.theme import plain_label
+from boxwright.gui.tools.gestures import THINNEST
+from boxwright_core.boxes import class_key
+from boxwright_core.transforms import wrap_angle
+
+FARTHEST = 1e9
+
+
+class NumberField(QDoubleSpinBox):
+    def __init__(self, least: float, most: float, step: float, decimals: int) -> None:
+        super().__init__(decimals=decimals, minimum=least, maximum=most, singleStep=step)
+        self.setKeyboardTracking(False)  # one undo step for a typed number, not one a digit
+        self.lineEdit().returnPressed.connect(self.clearFocus)  # keys are shortcuts again
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_value(self, value: float) -> None:
+        with QSignalBlocker(self):
+            self.setValue(value)
+
+
+class Inspector(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.label = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.label.setToolTip("Choose a class, or type a new one")
+        self.center = [NumberField(-FARTHEST, FARTHEST, 0.01, 3) for _ in range(3)]
+        self.extent = [NumberField(THINNEST, FARTHEST, 0.01, 3) for _ in range(3)]
+        self.yaw = NumberField(-360, 360, 1, 1)
+        self.yaw.setSuffix("°")
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(plain_label("Selected box", "heading"), 0, 0, 1, 4)
+        for row, title in enumerate(("Class", "Centre", "Size", "Yaw"), 1):
+            grid.addWidget(plain_label(title, "muted"), row, 0)
+        grid.addWidget(self.label, 1, 1, 1, 3)
+        grid.addWidget(self.yaw, 4, 1)
+        for row, name, fields, tips in (
+            (2, "center", self.center, ("x", "y", "z")),
+            (3, "size", self.extent, ("Length, along the heading", "Width", "Height")),
+        ):
+            for axis, field in enumerate(fields):
+                field.setToolTip(tips[axis])
+                field.valueChanged.connect(partial(self._set_axis, name, axis))
+                grid.addWidget(field, row, axis + 1)
+                grid.setColumnStretch(axis + 1, 1)
+
+        self.yaw.valueChanged.connect(lambda yaw: session.edit_selected(yaw=math.radians(yaw)))
+        self.label.activated.connect(self._set_label)
+        if editor := self.label.lineEdit():
+            editor.editingFinished.connect(self._set_label)
+            editor.returnPressed.connect(self.label.clearFocus)
+        session.labels_changed.connect(self._refresh)
+        self._refresh()
+
+    def _set_axis(self, name: str, axis: int, value: float) -> None:
+        """The other axes keep their exact values, not the rounded ones on show."""
+        if (selected := self._session.selected) is not None:
+            values = list(getattr(selected, name))
+            values[axis] = value
+            self._session.edit_selected(**{name: tuple(values)})
+
+    def _set_label(self) -> None:
+        typed, selected = self.label.currentText().strip(), self._session.selected
+        known = {class_key(name): name for name in self._session.classes}
+        if typed and selected and class_key(typed) != class_key(selected.label):
+            self._session.edit_selected(label=known.get(class_key(typed), typed))
+        else:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        selected = self._session.selected
+        with QSignalBlocker(self.label):
+            classes = self._session.classes
+            if classes != [self.label.itemText(row) for row in range(self.label.count())]:
+                self.label.clear()
+                self.label.addItems(classes)
+            self.label.setCurrentIndex(self.label.findText(selected.label) if selected else -1)
+            self.label.setEditText(selected.label if selected else "")
+        fields = (*self.center, *self.extent, self.yaw)
+        if selected is not None:
+            values = (*selected.center, *selected.size, math.degrees(wrap_angle(selected.yaw)))
+            for field, value in zip(fields, values, strict=True):
+                field.show_value(value)
+        else:
+            for field in fields:
+                field.clear()
+        self.setEnabled(selected is not None)

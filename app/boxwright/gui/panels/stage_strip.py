@@ -1,0 +1,69 @@
+"""The stages of the last detection, as a row to step through."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from boxwright.gui.session import Session
+from boxwright.gui.theme import plain_label
+from boxwright_core.boxes import Boxes
+from boxwright_core.trace import Stage, Trace
+
+EDITING_HINT = (
+    "Click a box to select it. Drag it to move it, with Shift to lift it; "
+    "drag a white dot to resize it, or the amber dot to turn it."
+)
+
+
+class StageStrip(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._trace: Trace | None = None
+        self.buttons: dict[Stage | None, QToolButton] = {}
+        self.caption = plain_label(EDITING_HINT, "muted")
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._row = QHBoxLayout()
+        self._row.setSpacing(2)
+        # As high as the buttons, so that the view keeps its size when they come.
+        self._placeholder = plain_label("Press Detect to find objects and see each stage.", "muted")
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._height = 2 * self.fontMetrics().height() + 14
+        self._placeholder.setFixedHeight(self._height)
+        self._row.addWidget(self._placeholder)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 6, 10, 8)
+        column.addLayout(self._row)
+        column.addWidget(self.caption)
+        session.stage_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if self._session.trace is not self._trace:
+            self._rebuild(self._session.trace)
+        for stage, button in self.buttons.items():
+            button.setChecked(stage is self._session.stage)
+        self.caption.setText(_caption(self._session.stage))
+
+    def _rebuild(self, trace: Trace | None) -> None:
+        for button in self.buttons.values():
+            button.setParent(None)
+        self._trace, self.buttons = trace, {}
+        self._placeholder.setVisible(trace is None)
+        for stage in (*trace.stages, None) if trace else ():
+            button = self.buttons[stage] = QToolButton()
+            button.setText(f"{stage.title}\n{len(stage.items):,}" if stage else "Labels\nto edit")
+            button.setCheckable(True)
+            button.setFixedHeight(self._height)
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.pressed.connect(partial(self._session.show_stage, stage))
+            button.released.connect(self._refresh)
+            self._row.addWidget(button)
+
+
+def _caption(stage: Stage | None) -> str:
+    if stage is None:
+        return EDITING_HINT
+    shown = "score" if isinstance(stage.items, Boxes) else next(iter(stage.values), None)
+    legend = f" Brightness shows {shown}." if shown else ""
+    return f"{stage.caption}{legend}  ({stage.seconds * 1000:.1f} ms)"

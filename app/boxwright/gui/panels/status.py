@@ -1,0 +1,30 @@
+"""The status bar: what is happening, whether the labels are safe, and where models run."""
+
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+
+from boxwright.gui.session import Session
+from boxwright.gui.theme import plain_label
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.activity, self.device = plain_label(), plain_label(style="muted")
+        self.activity.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.saved, self._points = plain_label(style="muted"), plain_label(style="muted")
+        self.busy = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self.busy.setFixedWidth(140)
+        self.addPermanentWidget(self.activity, 1)
+        for widget in (self.busy, self.saved, self._points, self.device):
+            self.addPermanentWidget(widget)
+        session.labels_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self._session
+        if session.scan is not None:
+            scene, count = session.scan.scene, len(session.document.visible)
+            dropped = f" ({scene.dropped_points:,} not finite)" if scene.dropped_points else ""
+            self._points.setText(f"{len(scene):,} points{dropped}")
+            state = ", saved" if session.is_saved else ", NOT SAVED"
+            self.saved.setText(f"{count} box{'es' * (count != 1)}{state}" if count else "No boxes")

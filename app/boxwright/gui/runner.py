@@ -1,0 +1,50 @@
+"""The window's end of the worker process."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from boxwright.gui.background import Background
+from boxwright_core.engine import tasks
+from boxwright_core.engine.worker import Report, Result, Task, Worker
+
+
+class Runner(QObject):
+    loaded = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.job = Background(self)
+        self.warming = Background(self)
+        self._worker: Worker | None = None
+        self._choice: tasks.Choice | None = None
+
+    def prepare(self, choice: tasks.Choice) -> None:
+        """Have the worker load these weights now, so that they are ready when wanted."""
+        self._choice = choice
+        run = partial(self._living_worker().run, partial(tasks.warm_up, choice))
+        self.warming.start(run, self.loaded.emit)
+
+    def start(
+        self, task: Task[Result], on_done: Callable[[Result], None], on_progress: Report
+    ) -> None:
+        self.job.start(partial(self._living_worker().run, task), on_done, on_progress)
+
+    def cancel(self) -> None:
+        if self.job.is_busy:
+            self.shut_down()
+            if self._choice is not None:
+                self.prepare(self._choice)
+
+    def shut_down(self) -> None:
+        self.job.abandon()
+        self.warming.abandon()
+        if self._worker is not None:
+            self._worker.stop()
+            self._worker = None
+
+    def _living_worker(self) -> Worker:
+        if self._worker is None or not self._worker.is_alive:
+            self._worker = Worker()
+        return self._worker

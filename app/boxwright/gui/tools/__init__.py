@@ -1,0 +1,1 @@
+"""What the mouse does to boxes. Plain geometry, with no Qt."""

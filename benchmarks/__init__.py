@@ -1,0 +1,1 @@
+"""Boxwright beside its peers. Run with `make bench`."""

@@ -1,0 +1,86 @@
+import pytest
+
+from boxwright import BoxwrightError
+from boxwright_core.annotation.document import Annotation, Document, decode_document
+from boxwright_core.annotation.history import History
+from boxwright_core.annotation.store import DocumentStore
+from tests.core.examples import cubes
+
+VERSION_1 = """{"format": "boxwright", "version": 1, "next_id": 9, "boxes": [
+{"id": 4, "label": "sofa", "center": [1, 2, 3], "size": [4, 5, 6], "yaw": 0.5, "tilt": [0.1, 0.2],
+ "score": 0.75, "origin": "votenet:mine", "state": "rejected", "attributes": {"worn": true}}]}"""
+
+
+def test_version_1_opens_whole():
+    box = Annotation(
+        4,
+        "sofa",
+        (1, 2, 3),
+        (4, 5, 6),
+        0.5,
+        (0.1, 0.2),
+        0.75,
+        "votenet:mine",
+        "rejected",
+        {"worn": True},
+    )
+    assert decode_document(VERSION_1) == Document((box,), 9)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (VERSION_1.replace('"version": 1', '"version": 2'), "later Boxwright"),
+        (VERSION_1.replace('"yaw"', '"note": "keep me", "yaw"'), "note"),
+        (VERSION_1[:-9], "not a whole"),
+        ("", "not a whole"),
+    ],
+)
+def test_a_file_that_cannot_be_read_whole_is_never_written_over(tmp_path, text, cause):
+    (path := tmp_path / "a.json").write_text(text)
+    store = DocumentStore(path)
+    for attempt in (store.load, lambda: store.save(Document().adding(cubes(0)))):
+        with pytest.raises(BoxwrightError, match=cause):
+            attempt()
+    assert path.read_text() == text
+
+
+def test_two_editors_cannot_overwrite_each_other(tmp_path):
+    first, second = DocumentStore(tmp_path / "a.json"), DocumentStore(tmp_path / "a.json")
+    ours, theirs = first.load().adding(cubes(0)), second.load().adding(cubes(5))
+    first.save(ours)
+    with pytest.raises(BoxwrightError, match="other labels"):
+        second.save(theirs)
+    assert second.load() == ours
+
+
+def test_a_rerun_replaces_only_untouched_predictions():
+    document = Document().with_predictions(cubes(0, 10, 20), "model").adding(cubes(30))
+    document = document.editing(1, label="stool").deleting(2)
+    rerun = document.with_predictions(cubes(0.1, 10.1, 20.1, 30.1, 40), "model")
+    assert [(box.center[0], box.label, box.state) for box in rerun.visible] == [
+        (0, "stool", "accepted"),
+        (30, "chair", "accepted"),
+        (20.1, "chair", "predicted"),
+        (40, "chair", "predicted"),
+    ]
+    assert [box.id for box in rerun.visible] == [1, 4, 5, 6]
+
+
+def test_the_same_predictions_change_nothing():
+    document = Document().with_predictions(cubes(0, 10), "model").editing(2, label="stool")
+    assert document.with_predictions(cubes(0, 10), "model") is document
+
+
+def test_history():
+    empty, one = Document(), Document().adding(cubes(0))
+    history = History(empty)
+    history.commit(one)
+    history.commit(one.editing(1))  # no change, so no step
+    history.undo()
+    assert (history.document, history.can_undo) == (empty, False)
+    history.redo()
+    assert history.document == one
+    history.undo()
+    history.commit(empty.adding(cubes(3)))
+    assert not history.can_redo

@@ -1,0 +1,31 @@
+import multiprocessing
+import shutil
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from boxwright.gui.theme import apply_theme
+from boxwright.gui.window import MainWindow
+from tests.gui.user import User
+
+QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+
+
+@pytest.fixture
+def scan(rooms, tmp_path):
+    return shutil.copy(min(rooms.rglob("*.ply")), tmp_path / "room.ply")
+
+
+@pytest.fixture
+def user(qapp, qtbot):
+    apply_theme(qapp)
+    window = MainWindow()
+    qtbot.addWidget(window)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield User(window, qtbot)
+    window.session.store = None  # nothing is left to ask about
+    window.close()
+    qtbot.waitUntil(lambda: not multiprocessing.active_children())

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from boxwright import Boxes
+from boxwright.gui.tools.gestures import TURN_HANDLE, handle_positions
+from tests.gui.user import PLAIN, changed
+
+UTM = np.array([500_000, 5_400_000, 200])
+CENTER = UTM + np.array([0.123456, 0, 0.5])
+
+
+@pytest.fixture
+def editor(user, tmp_path):
+    """A selected box on a floor, far from the origin."""
+    floor = np.random.default_rng(0).uniform(-3, 3, (30_000, 4)) * [1, 1, 0.001, 1]
+    np.save(tmp_path / "floor.npy", floor + np.append(UTM, 0))
+    user.open(tmp_path / "floor.npy")
+    user.session.add(Boxes([CENTER], [[2, 1, 1]], labels=["crate"]))
+    return user
+
+
+def test_resizing_keeps_the_opposite_face(editor):
+    front = handle_positions(editor.view.selected_box())[0]
+    editor.drag(editor.pixel_of(front), editor.pixel_of(front + np.array([0.5, 0, 0])))
+    box = editor.session.selected
+    assert box.size == pytest.approx((2.5, 1, 1), abs=0.02)
+    assert box.center[0] - box.size[0] / 2 == pytest.approx(CENTER[0] - 1, abs=1e-6)
+
+
+def test_turning_is_one_undo_step(editor):
+    box = editor.view.selected_box()
+    start = handle_positions(box)[TURN_HANDLE]
+    editor.drag(editor.pixel_of(start), editor.pixel_of(box.centers[0] + [1, 1, 0]))
+    assert editor.session.selected.yaw == pytest.approx(np.pi / 4, abs=0.02)
+    editor.press("Ctrl+Z")
+    assert editor.session.selected.yaw == 0
+    editor.press("Ctrl+Y")
+    assert editor.session.selected.yaw > 0.7
+
+
+def test_shift_lifts_and_escape_drops_a_drag(editor):
+    start = editor.pixel_of(editor.view.selected_box().centers[0] + [0.6, 0.3, 0.5])
+    end, before = start - np.array([0, 50]), editor.session.document
+    editor.drag(start, end, before_release=lambda: editor.press("Esc"))
+    assert editor.session.document == before
+    editor.drag(start, end, modifier=Qt.KeyboardModifier.ShiftModifier)
+    x, y, z = editor.session.selected.center - CENTER
+    assert (x, y) == (0, 0) and z > 0.2
+
+
+def test_typing_changes_only_what_was_typed(editor):
+    inspector = editor.window.inspector
+    editor.type_into(inspector.center[2], "201.25")
+    editor.type_into(inspector.label, "<b>new class")
+    box = editor.session.selected
+    assert (box.center, box.label) == ((*CENTER[:2], 201.25), "<b>new class")
+    editor.press("Ctrl+Z")
+    editor.press("Ctrl+Z")
+    assert editor.session.selected.center == tuple(CENTER)
+
+
+def test_adding_and_deleting(editor):
+    editor.session.select(1)
+    editor.press("N")
+    editor.click(editor.pixel_of([-2, -2, 0]))
+    added = editor.session.selected
+    assert (added.id, added.label, added.size) == (2, "crate", (2, 1, 1))
+    assert added.center - UTM == pytest.approx([-2, -2, 0.5], abs=0.15)
+    editor.press("Del")
+    assert [box.id for box in editor.session.document.annotations] == [1]
+
+
+def test_the_camera_and_colours(editor):
+    view, spot = editor.view, [2, 1, 0]
+    pictures, pixel = [editor.look()], editor.pixel_of(spot)
+    at, notches, phase = QPointF(*pixel), QPoint(0, 360), Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, at, QPoint(), notches, Qt.MouseButton.NoButton, PLAIN, phase, False)
+    QApplication.sendEvent(view, wheel)
+    np.testing.assert_allclose(editor.pixel_of(spot), pixel, atol=0.5)
+    for act in (
+        lambda: None,
+        lambda: editor.drag([10, 10], [90, 40]),
+        lambda: editor.drag([10, 10], [90, 40], Qt.MouseButton.RightButton),
+        lambda: editor.window.coloring.setCurrentText("Intensity"),
+    ):
+        act()
+        pictures.append(editor.look())
+        assert changed(*pictures[-2:]) > 10_000
+    assert editor.session.selected.center == tuple(CENTER)

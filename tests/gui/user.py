@@ -1,0 +1,67 @@
+"""Drives the window with keys and the mouse, and looks at its pixels."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from boxwright.gui.theme import class_color
+
+PATIENCE = 120_000  # milliseconds; the worker may have kernels to compile
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self.session, self.view = window, window.session, window.view
+        self.qtbot = qtbot
+
+    def wait(self):
+        jobs = self.window.reader, self.window.runner.job
+        self.qtbot.waitUntil(lambda: not any(job.is_busy for job in jobs), timeout=PATIENCE)
+
+    def open(self, path):
+        self.window.open(path)
+        self.wait()
+
+    def press(self, keys):
+        self.qtbot.keySequence(QApplication.focusWidget() or self.view, QKeySequence(keys))
+
+    def type_into(self, field, text):
+        field.setFocus()
+        self.press("Ctrl+A")
+        self.qtbot.keyClicks(field, text)
+        self.press("Return")
+
+    def pixel_of(self, point):
+        return self.view.camera.project(np.array([point], float))[0][0]
+
+    def click(self, pixel):
+        self.qtbot.mouseClick(self.view, LEFT, PLAIN, _point(pixel))
+
+    def drag(self, start, end, button=LEFT, modifier=PLAIN, before_release=lambda: None):
+        self.qtbot.mousePress(self.view, button, modifier, _point(start))
+        for pixel in np.linspace(start, end, 5)[1:]:
+            self.qtbot.mouseMove(self.view, _point(pixel))
+        before_release()
+        self.qtbot.mouseRelease(self.view, button, modifier, _point(end))
+
+    def look(self):
+        """The 3D view as (height, width, 3) numbers."""
+        image = self.view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
+
+    def corners_seen(self, box):
+        """At how many of a box's corners the screen has the colour of its class."""
+        gaps = np.abs(self.look() - class_color(box.labels[0]).getRgb()[:3]).max(axis=2)
+        pixels = self.view.camera.project(box.corners()[0])[0].round().astype(int)
+        return sum((gaps[y - 2 : y + 3, x - 2 : x + 3] < 40).any() for x, y in pixels)
+
+
+def changed(before, after):
+    """How many pixels clearly differ."""
+    return (np.abs(before - after).max(axis=2) > 30).sum()
+
+
+def _point(pixel):
+    return QPoint(*np.round(pixel).astype(int).tolist())
