@@ -47,6 +47,7 @@ def test_what_a_format_cannot_hold_is_refused_and_nothing_is_lost(tmp_path):
         LINE.replace(" ", "\t"),
         LINE.replace(" ", ","),
         LINE.replace(" ", ", "),
+        LINE.replace(" ", ",") + ",checked",
         LINE.replace(" ", ";").replace(".", ",") + "\n;;;;;;;",
         LINE.replace(".", ","),
         f"Labels of scan 7\nX Y Z dx dy dz heading class\n# checked\n{LINE}",
@@ -68,6 +69,7 @@ def test_openpcdet_as_people_save_it(tmp_path, text):
         (f"x z y dx dy dz heading class\n{LINE}", "other columns"),
         ("1;2;;4;5;6;7;8;Car", "line 1"),
         ("Car 0 0 -1.57 599 156 629 189 2.85 2.63 12.34 0.47 1.49 69.44 -1.56", "line 1"),
+        (f"{LINE}\n#REF!,2,3,4,5,6,7,Car", "line 2"),
         ("only words", "no line"),
     ],
 )

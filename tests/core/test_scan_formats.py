@@ -86,6 +86,22 @@ def test_missing_and_empty_files(tmp_path, suffix):
         read_scene(path)
 
 
+def test_a_big_endian_mesh_of_mixed_polygons(tmp_path):
+    header = (
+        b"ply\nformat binary_big_endian 1.0\ncomment caf\xe9\nelement vertex 4\n"
+        b"property double x\nproperty double y\nproperty double z\n"
+        b"element face 2\nproperty list uchar uchar vertex_indices\nend_header\n"
+    )
+    points = np.arange(12, dtype=">f8").reshape(4, 3)
+    whole = header + points.tobytes() + bytes([3, 0, 1, 2, 4, 0, 1, 2, 3])
+    (path := tmp_path / "a.ply").write_bytes(whole)
+    np.testing.assert_array_equal(read_scene(path).points, points)
+    for damaged in (whole[:-5], whole.replace(b"vertex 4", b"vertex 4000000000000")):
+        path.write_bytes(damaged)
+        with pytest.raises(BoxwrightError, match="truncated"):
+            read_scene(path)
+
+
 def test_a_loosely_written_pcd(tmp_path):
     header = "# old\r\nVERSION .5\nFIELDS X Y Z Scalar_field_#1\nSIZE 4 4 4 4\nTYPE F F F F\n"
     rows = "1  2\t3 0 \r\n\nnan 0 0 0\n"

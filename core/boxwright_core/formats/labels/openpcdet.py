@@ -18,7 +18,9 @@ COLUMN_NAMES = (
     {"heading", "heading_angle", "yaw", "angle"},
 )
 DECIMALS = 6
-SEPARATORS = (";", r"\|", r"(?<![,\s])\s+(?![,\s])", ",", r"\s*[;|,]\s*|\s+")
+COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but a spreadsheet's #REF! is a lost number
+SPACES = r"(?<![,\s])\s+(?![,\s])"
+SEPARATORS = (";", r"\|", r"\t+", SPACES, ",", r"\s*[;|,]\s*|\s+")
 
 
 def encode(boxes: Boxes) -> bytes:
@@ -40,10 +42,14 @@ def decode(text: str) -> Boxes:
     labels, titles = [], 0
     for number, line in enumerate(text.split("\n"), 1):
         fields = _split(line)
-        if not fields or fields[0].startswith("#"):
+        if not fields or COMMENT.match(line):
             continue
         values = [_number(field) for field in fields]
-        if not rows and values[0] is None and sum(value is not None for value in values) < 4:
+        if (
+            not rows
+            and _number(fields[0]) is None
+            and sum(value is not None for value in values) < 4
+        ):
             _check_header(fields, number)
             titles += 1
             continue
@@ -68,7 +74,8 @@ def _split(line: str) -> list[str]:
         while fields and not fields[-1]:
             fields.pop()
         if len(fields) >= 8:
-            break
+            # Between spaces, further words belong to the class name; elsewhere they are columns.
+            return fields if separator == SPACES or _number(fields[7]) is not None else fields[:8]
     return fields
 
 

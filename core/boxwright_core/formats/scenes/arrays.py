@@ -23,7 +23,7 @@ def load_array(path: Path) -> Array:
 def read_npy(path: Path) -> Scene:
     array = load_array(path)
     if array.dtype.names:
-        return scene_from_fields({name: array[name] for name in array.dtype.names}, array.size)
+        return scene_from_fields(array)
     if array.ndim != 2 or array.shape[1] < 3:
         raise BoxwrightError(
             f"it should have a row of x, y, z a point, not the shape {array.shape}"

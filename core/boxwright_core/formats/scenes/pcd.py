@@ -2,20 +2,15 @@
 
 import io
 import re
-import warnings
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing
-from boxwright_core.formats.scenes.fields import scene_from_fields
+from boxwright_core.formats.scenes.fields import header_lines, read_text_rows, scene_from_fields
 from boxwright_core.scene import Scene
 
 KEYS = ("FIELDS", "SIZE", "TYPE", "COUNT", "WIDTH", "POINTS", "DATA")
-MOST_HEADER_LINES, LONGEST_HEADER_LINE = 1000, 2**16
 
 
 def read_pcd(path: Path) -> Scene:
@@ -27,19 +22,20 @@ def read_pcd(path: Path) -> Scene:
         if metadata.points == 0:
             raise BoxwrightError("it has no points")
         if metadata.data == "ascii":  # pypcd4 takes only single spaces
-            with warnings.catch_warnings(action="ignore"):
-                table = np.loadtxt(file, metadata.build_dtype(), ndmin=1)
+            table = read_text_rows(file, metadata.build_dtype())
         else:
             whole = "\n".join([*header, ""]).encode() + file.read()
             table = PointCloud.from_fileobj(io.BytesIO(whole)).pc_data
-        return scene_from_fields({name: table[name] for name in table.dtype.names}, metadata.points)
+        if len(table) != metadata.points:
+            promised = f"{metadata.points:,} points"
+            raise BoxwrightError(f"its header promises {promised}, but it holds {len(table):,}")
+        return scene_from_fields(table)
 
 
 def _plain_header(file: BinaryIO) -> list[str]:
     """The header of any version, as pypcd4 takes it. The file is left at the start of the data."""
     entries: dict[str, list[str]] = {}
-    for line in islice(iter(lambda: file.readline(LONGEST_HEADER_LINE), b""), MOST_HEADER_LINES):
-        key, *values = line.decode("utf-8-sig", "replace").split() or [""]
+    for key, *values in header_lines(file):
         entries[key.upper()] = [re.sub(r"\W", "_", value) for value in values]
         if "DATA" in entries:
             break
