@@ -7,7 +7,10 @@ import boxwright
 from boxwright import BoxwrightError, Scene
 from boxwright_core.engine.evaluation import evaluate, overlaps
 from boxwright_core.engine.scoring import read_example, score
+from boxwright_core.engine.suppression import EMPTY, suppress
 from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.models.cards import Suppression
+from boxwright_core.models.family import Proposals
 from boxwright_core.models.set_abstraction import LevelSpec, SetAbstraction
 from boxwright_core.models.votenet import recipe
 from boxwright_core.models.votenet.network import VoteNet
@@ -92,6 +95,18 @@ def test_several_votes_a_seed_with_every_sampling(sampling):
     assert output.votes.xyz.shape == (2, 2048, 3)
     assert torch.equal(output.clusters.picks, again.clusters.picks)
     assert len(output.clusters.picks[0].unique()) > 200
+
+
+def test_merging_averages_a_box_with_its_twin_turned_a_quarter():
+    rows = [[0, 0, 0, 2, 1, 1, 0], [0.2, 0, 0, 1.2, 2.2, 1, np.pi / 2 + 0.1], [9, 0, 0, 1, 1, 1, 0]]
+    boxes = torch.tensor([rows], dtype=torch.float32)
+    proposals = Proposals(boxes, torch.tensor([[0.9, 0.8, 0.7]]), torch.eye(3)[None])
+    winners, final = suppress(proposals, boxes[:, :2, :3], Suppression(min_points=1, merge=True))
+    assert winners.tolist() == [[0, 0, EMPTY]]
+    share = final.class_probabilities[0, 0, 1].item()
+    assert 0.2 < share < 0.5
+    expected = np.array(rows[0]) + share * np.array([0.2, 0, 0, 0.2, 0.2, 0, 0.1])
+    np.testing.assert_allclose(final.boxes[0, [0, 2]], [expected, rows[2]], atol=1e-5)
 
 
 def test_training_normalises_as_plain_batch_normalisation_does():

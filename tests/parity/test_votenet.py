@@ -107,7 +107,7 @@ def test_decoding_and_suppression(case):
     case.check("class_probs", proposals.class_probabilities, COORDINATES)
     for name, within_class, least in (("keep", True, 0.05), ("demo_keep", False, 0.5)):
         rules = case.weights.card.suppression
-        winners = suppress(proposals, case.points[..., :3], rules, within_class=within_class)
+        winners, _ = suppress(proposals, case.points[..., :3], rules, within_class=within_class)
         case.check("nonempty", winners != EMPTY)
         kept = (winners.cpu() == torch.arange(256)) & (proposals.objectness.cpu() > least)
         case.check(name, kept.nonzero().T[1:])

@@ -18,7 +18,7 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.models.backbone_stages import first_scene
 from boxwright_core.models.cards import locate_weights
-from boxwright_core.models.family import Weights
+from boxwright_core.models.family import Proposals, Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import build_network, config_of, read_weights
 from boxwright_core.scene import Scene
@@ -33,9 +33,8 @@ class _Run:
 
     input: ModelInput
     output: Any
-    proposals: Boxes
-    objectness: Floats
-    class_scores: Floats
+    proposals: Proposals
+    final: Proposals
     winners: Ints
 
     def survivors(self, scores: Floats, min_score: float) -> Ints:
@@ -69,16 +68,19 @@ class Detector:
         """Each object once, with its best class; best first, in the file's coordinates."""
         threshold = self._threshold(min_score)
         run = self._run(scene)
-        kept = run.survivors(run.proposals.scores, threshold)
-        return run.proposals[kept].transformed(run.input.file_from_model)
+        final = self._labelled(run.final)
+        return final[run.survivors(final.scores, threshold)].transformed(run.input.file_from_model)
 
     def detect_per_class(self, scene: Scene) -> Boxes:
         """The papers' protocol for scoring: every surviving box, once for each class."""
         run = self._run(scene, within_class=True)
-        kept = run.survivors(run.objectness, UPSTREAM_MIN_OBJECTNESS)
-        rows = np.tile(run.proposals.rows()[kept], (len(self.classes), 1))
-        labels = np.repeat(self.classes, len(kept))
-        boxes = Boxes.from_rows(rows, labels, run.class_scores[kept].T.ravel())
+        rows, objectness, probabilities = map(first_scene, run.final)
+        kept = run.survivors(objectness, UPSTREAM_MIN_OBJECTNESS)
+        boxes = Boxes.from_rows(
+            np.tile(rows[kept], (len(self.classes), 1)),
+            np.repeat(self.classes, len(kept)),
+            (objectness[kept] * probabilities[kept].T).ravel(),
+        )
         return boxes.transformed(run.input.file_from_model)
 
     def trace(
@@ -100,7 +102,8 @@ class Detector:
 
         run = self._run(scene, lap)
         stages = self._family.stages(run.output, self._config)
-        stages += _box_stages(run, stages[-1].key, threshold)
+        proposals, final = self._labelled(run.proposals), self._labelled(run.final)
+        stages += _box_stages(run, proposals, final, stages[-1].key, threshold)
         return Trace(tuple(_in_file(stage, run.input, seconds[stage.key]) for stage in stages))
 
     def _threshold(self, min_score: float | None) -> float:
@@ -117,13 +120,15 @@ class Detector:
         proposals = self._family.decode(output, self._config)
         lap("proposals")
         rules = self.card.suppression
-        winners = suppress(proposals, points[..., :3], rules, within_class=within_class)
-        rows, objectness, probabilities = map(first_scene, proposals)
-        scores = objectness[:, None] * probabilities
-        labels = [self.classes[index] for index in scores.argmax(1)]
-        boxes = Boxes.from_rows(rows, labels, scores.max(1))
+        winners, final = suppress(proposals, points[..., :3], rules, within_class=within_class)
         lap("boxes")
-        return _Run(model_input, output, boxes, objectness, scores, first_scene(winners))
+        return _Run(model_input, output, proposals, final, first_scene(winners))
+
+    def _labelled(self, proposals: Proposals) -> Boxes:
+        """Each with its best class. Objectness times that class's probability ranks them."""
+        rows, objectness, probabilities = map(first_scene, proposals)
+        labels = [self.classes[index] for index in probabilities.argmax(1)]
+        return Boxes.from_rows(rows, labels, objectness * probabilities.max(1))
 
 
 def load_model(model_id: str, weights: str | Path | None = None, device: str = "auto") -> Detector:
@@ -133,9 +138,10 @@ def load_model(model_id: str, weights: str | Path | None = None, device: str = "
     return Detector(read_weights(path, model), device, f"{model.id}:{path.stem}")
 
 
-def _box_stages(run: _Run, source: str, min_score: float) -> list[Stage]:
-    proposals, everyone = run.proposals, np.arange(len(run.proposals))
-    kept = run.survivors(proposals.scores, min_score)
+def _box_stages(
+    run: _Run, proposals: Boxes, final: Boxes, source: str, min_score: float
+) -> list[Stage]:
+    everyone, kept = np.arange(len(proposals)), run.survivors(final.scores, min_score)
     beaten = np.argwhere((kept[:, None] == run.winners) & (run.winners != everyone))
     return [
         Stage(
@@ -145,7 +151,7 @@ def _box_stages(run: _Run, source: str, min_score: float) -> list[Stage]:
             proposals,
             {
                 "score": proposals.scores,
-                "objectness": run.objectness,
+                "objectness": first_scene(run.proposals.objectness),
                 "has points": (run.winners != EMPTY).astype(float),
             },
             (Links.one_each(source, "moved", everyone),),
@@ -154,8 +160,8 @@ def _box_stages(run: _Run, source: str, min_score: float) -> list[Stage]:
             "boxes",
             "Boxes",
             "Where proposals overlap only the surest stays, and unsure or empty ones go.",
-            proposals[kept],
-            {"score": proposals.scores[kept]},
+            final[kept],
+            {"score": final.scores[kept]},
             (Links.one_each("proposals", "picked", kept), Links("proposals", "grouped", beaten)),
         ),
     ]

@@ -1,5 +1,7 @@
 """From a model's proposals to the boxes that survive."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
@@ -10,19 +12,45 @@ from boxwright_kernels import box_iou, non_maximum_suppression, points_in_boxes
 EMPTY = -1
 
 
+class Verdict(NamedTuple):
+    winners: Tensor
+    """(B, M): each proposal's own index if it survives, its suppressor's, or `EMPTY`."""
+    final: Proposals
+    """Each proposal as it comes out if it survives."""
+
+
 def suppress(
     proposals: Proposals, xyz: Tensor, rules: Suppression, *, within_class: bool = False
-) -> Tensor:
-    """(B, M): each proposal's own index if it survives, its suppressor's, or `EMPTY`."""
+) -> Verdict:
     boxes = proposals.boxes
     filled = points_in_boxes(xyz, boxes, rules.min_points).counts >= rules.min_points
-    compared = _bounds(boxes) if rules.by_bounds else boxes
-    overlaps = box_iou(compared, compared) * filled[:, :, None]
+    compared = _bounds(boxes) if rules.by_bounds else boxes.clone()
+    compared[..., 3:6].clamp_(min=rules.min_thickness)
+    overlaps = box_iou(compared, compared) * (filled[:, :, None] & filled[:, None])
     if within_class:
         classes = proposals.class_probabilities.argmax(2)
         overlaps *= classes[:, :, None] == classes[:, None]
     winners = non_maximum_suppression(overlaps, proposals.objectness, rules.max_overlap)
-    return torch.where(filled, winners, EMPTY)
+    if rules.merge:
+        proposals = _merged(proposals, overlaps * (overlaps > rules.max_overlap))
+    return Verdict(torch.where(filled, winners, EMPTY), proposals)
+
+
+def _merged(proposals: Proposals, agreement: Tensor) -> Proposals:
+    """Average each box and its classes with the sure ones that overlap it. Its front stays."""
+    boxes, objectness, probabilities = proposals
+    weights = agreement * objectness.square()[:, None]
+    weights.diagonal(dim1=1, dim2=2).add_(1e-12)  # one that nothing agrees with stays as it is
+    weights /= weights.sum(2, keepdim=True)
+
+    yaws = boxes[..., 6]
+    turns = yaws[:, None] - yaws[:, :, None]
+    quarters = (turns / (torch.pi / 2)).round()
+    crosswise = weights * (quarters % 2)  # their lengths lie along this box's width
+    merged = weights @ boxes
+    merged[..., 3:5] += crosswise @ (boxes[..., [4, 3]] - boxes[..., 3:5])
+    merged[..., 6] = yaws + (weights * (turns - quarters * (torch.pi / 2))).sum(2)
+    return Proposals(merged, objectness, weights @ probabilities)
 
 
 def _bounds(boxes: Tensor) -> Tensor:

@@ -32,6 +32,10 @@ class Suppression(msgspec.Struct, frozen=True):
     max_overlap: float = 0.25
     by_bounds: bool = False
     """Compare the axis-aligned boxes round the boxes, as the original code does."""
+    min_thickness: float = 0.0
+    """Thinner boxes are compared as if this thick: two of one door may not even touch."""
+    merge: bool = False
+    """A survivor is averaged with the proposals that overlap it."""
 
 
 class Card(msgspec.Struct, frozen=True):

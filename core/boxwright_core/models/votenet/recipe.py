@@ -11,7 +11,7 @@ from boxwright_core.models.set_abstraction import LevelSpec
 from boxwright_core.models.votenet.config import VoteNetConfig
 
 INPUT = InputSpec(points=20_000, square_to_walls=True, floor="plane")
-SUPPRESSION = Suppression()
+SUPPRESSION = Suppression(min_thickness=0.3, merge=True)
 BACKBONE = BackboneSpec(
     levels=(
         LevelSpec(2048, 0.2, 16, (32, 64)),
