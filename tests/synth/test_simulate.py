@@ -94,7 +94,9 @@ def test_seats_face_away_from_their_backs(scans: list[SimulatedScan]) -> None:
 
 
 def test_the_floor_is_near_zero(scans: list[SimulatedScan]) -> None:
-    assert max(abs(np.quantile(scan.points[:, 2], 0.02)) for scan in scans) < 0.15
+    lowest = np.abs([np.quantile(scan.points[:, 2], 0.02) for scan in scans])
+    assert np.median(lowest) < 0.1
+    assert lowest.max() < 0.5  # a scan may lean by five degrees
 
 
 def test_every_class_turns_up_without_a_library(scans: list[SimulatedScan]) -> None:

@@ -35,7 +35,7 @@ class Recipe(msgspec.Struct, frozen=True):
         return self.learning_rate * min(0.05 + fraction / WARM_UP, 1, (1 - fraction) / COOL_DOWN)
 
 
-FROM_SCRATCH = Recipe(steps=20_000, learning_rate=4e-3)
+FROM_SCRATCH = Recipe(steps=15_000, learning_rate=3e-3)
 FINE_TUNING = Recipe(steps=600, learning_rate=1e-3)
 
 

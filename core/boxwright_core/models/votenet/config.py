@@ -33,6 +33,8 @@ class VoteNetConfig(msgspec.Struct, frozen=True):
     vote_factor: int = 1
     clusters: LevelSpec = LevelSpec(256, 0.3, 16, (128, 128, 128))
     cluster_sampling: Literal["vote_fps", "seed_fps", "random"] = "seed_fps"
+    training_clusters: int | None = None
+    """Fewer than at inference make a step cheaper."""
     objective: Literal["paper", "overlap"] = "paper"
     """`overlap` also trains boxes on their overlap with the truth, and objectness to predict it."""
 

@@ -64,7 +64,8 @@ def loss(
         "size_reg_loss": _huber(sizes, size_residuals).mean(2),
         "sem_cls_loss": _cross_entropy(head.class_logits, classes),
     }
-    terms = {name: _mean(values, positive) for name, values in on_positives.items()}
+    shares = _evened(positive, nearest) if config.objective == "overlap" else positive
+    terms = {name: _mean(values, shares) for name, values in on_positives.items()}
     terms["vote_loss"] = _vote_loss(output, goals or _holding_boxes(output.seeds.xyz, targets))
     terms["objectness_loss"] = _mean(objectness, positive | negative)
     terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(
@@ -79,11 +80,17 @@ def loss(
     )
     if config.objective == "overlap":
         boxes = boxes_for(output, config, bins, classes)
-        terms["overlap_loss"] = _mean(_overlap_loss(boxes, truth), positive)
+        terms["overlap_loss"] = _mean(_overlap_loss(boxes, truth), shares)
         terms["quality_loss"] = _quality_loss(head.objectness, decoded, targets)
     weights = WEIGHTS[config.objective]
     total = torch.stack([weight * terms[name] for name, weight in weights.items()]).sum()
     return terms | {"loss": total}
+
+
+def _evened(positive: Tensor, nearest: Tensor) -> Tensor:
+    """Weights under which a bed, with its many clusters, does not drown out a bin with one."""
+    fellows = ((nearest[:, :, None] == nearest[:, None]) & positive[:, None]).sum(2)
+    return positive / fellows.clamp(min=1).sqrt()
 
 
 def _quality_loss(logits: Tensor, boxes: Tensor, targets: Targets) -> Tensor:
@@ -154,5 +161,5 @@ def _huber(values: Tensor, goals: Tensor) -> Tensor:
     return functional.huber_loss(values, goals, reduction="none")
 
 
-def _mean(values: Tensor, mask: Tensor) -> Tensor:
-    return torch.where(mask, values, 0).sum() / (mask.sum() + 1e-6)
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (torch.where(weights > 0, values, 0) * weights).sum() / (weights.sum() + 1e-6)

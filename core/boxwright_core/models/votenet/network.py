@@ -60,7 +60,7 @@ class VoteNet(nn.Module):
 
     def _cluster_centers(self, votes: Votes) -> Tensor:
         config, (batch, vote_count, _) = self.config, votes.xyz.shape
-        count = config.clusters.centers
+        count = (self.training and config.training_clusters) or config.clusters.centers
         match config.cluster_sampling:
             case "vote_fps":
                 dead_zone = config.backbone.dead_zone_squared

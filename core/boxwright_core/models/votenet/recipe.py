@@ -27,7 +27,8 @@ def new_config(mean_sizes: Floats) -> VoteNetConfig:
     return VoteNetConfig(
         _as_tuples(mean_sizes),
         backbone=BACKBONE,
-        clusters=LevelSpec(256, 0.3, 16, (128, 192)),
+        clusters=LevelSpec(512, 0.3, 16, (128, 192)),
+        training_clusters=320,
         objective="overlap",
     )
 
@@ -35,7 +36,7 @@ def new_config(mean_sizes: Floats) -> VoteNetConfig:
 def add_classes(
     config: VoteNetConfig, tensors: Tensors, mean_sizes: Floats
 ) -> tuple[VoteNetConfig, Tensors]:
-    """New classes start from zero weights, which leaves what the old ones predict as it was."""
+    """The outputs for new classes start from zero weights, and the old ones keep theirs."""
     grown = msgspec.structs.replace(config, mean_sizes=config.mean_sizes + _as_tuples(mean_sizes))
     tensors = dict(tensors)
     for key in ("head.output.weight", "head.output.bias"):
