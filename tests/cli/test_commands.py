@@ -80,6 +80,15 @@ def test_predictions_are_not_taken_for_labels(run, scans):
     assert status == 1 and "made or checked" in err
 
 
+def test_of_two_label_files_neither_is_guessed(run, scans):
+    np.save(scans / "[b]a_bbox.npy", [[0, 0, 0, 1, 1, 1, 4]])
+    run("detect", scans / "[b]a.ply", "--out", scans, "--format", "openpcdet")
+    assert "has both" in run("eval", scans)[2]
+    assert list(json.loads(run("eval", scans, "--format", "votenet", "--json")[1])["classes"]) == [
+        "bed"
+    ]
+
+
 def test_info(run, tmp_path):
     np.save(path := tmp_path / "a.npy", [[1, 2, 3, 0.5], [np.nan, 0, 0, 0], [-1, 5, 3, 0.1]])
     facts = json.loads(run("info", path, "--json")[1])

@@ -1,6 +1,6 @@
 import pytest
 
-from boxwright import BoxwrightError
+from boxwright import Boxes, BoxwrightError
 from boxwright_core.annotation.document import Annotation, Document, decode_document
 from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore
@@ -65,6 +65,14 @@ def test_a_rerun_replaces_only_untouched_predictions():
         (40, "chair", "predicted"),
     ]
     assert [box.id for box in rerun.visible] == [1, 4, 5, 6]
+
+
+def test_a_decided_box_claims_its_own_prediction_and_not_its_neighbours():
+    chairs = Document().with_predictions(cubes(0, 0.5), "model").editing(1)
+    assert len(chairs.with_predictions(cubes(0, 0.5), "model").visible) == 2
+    door = Boxes([[0, 0, 1]], [[0.05, 0.9, 2]])
+    nudged = Document().with_predictions(door, "model").editing(1, center=(0.06, 0, 1))
+    assert len(nudged.with_predictions(door, "model").visible) == 1
 
 
 def test_the_same_predictions_change_nothing():

@@ -53,13 +53,41 @@ def test_shift_lifts_and_escape_drops_a_drag(editor):
 
 def test_typing_changes_only_what_was_typed(editor):
     inspector = editor.window.inspector
-    editor.type_into(inspector.center[2], "201.25")
+    editor.type_into(inspector.center[2], "201,25")
     editor.type_into(inspector.label, "<b>new class")
     box = editor.session.selected
     assert (box.center, box.label) == ((*CENTER[:2], 201.25), "<b>new class")
     editor.press("Ctrl+Z")
     editor.press("Ctrl+Z")
     assert editor.session.selected.center == tuple(CENTER)
+
+
+def test_a_typed_class_is_taken_as_typed_even_without_return(editor):
+    editor.window.inspector.label.setFocus()
+    editor.press("Ctrl+A")
+    editor.qtbot.keyClicks(editor.window.inspector.label, "cra")
+    editor.window.inspector.label.completer().popup().hide()
+    editor.window.commands["accept"].trigger()
+    assert editor.session.selected.label == "cra"
+
+
+def turn_wheel(widget, pixel):
+    at, notches, phase = QPointF(*pixel), QPoint(0, 360), Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, at, QPoint(), notches, Qt.MouseButton.NoButton, PLAIN, phase, False)
+    QApplication.sendEvent(widget, wheel)
+
+
+def test_a_passing_wheel_edits_nothing(editor):
+    turn_wheel(editor.window.inspector.center[0], (5, 5))
+    assert editor.session.selected.center == tuple(CENTER)
+
+
+def test_two_folders_of_scans_cannot_share_one_of_labels(editor, scan, tmp_path):
+    assert editor.session.save_in(tmp_path / "labels")
+    (tmp_path / "other").mkdir()
+    editor.open(scan.rename(tmp_path / "other" / scan.name))
+    assert not editor.session.save_in(tmp_path / "labels")
+    assert "another folder of scans" in editor.window.banner.message.text()
 
 
 def test_adding_and_deleting(editor):
@@ -76,9 +104,7 @@ def test_adding_and_deleting(editor):
 def test_the_camera_and_colours(editor):
     view, spot = editor.view, [2, 1, 0]
     pictures, pixel = [editor.look()], editor.pixel_of(spot)
-    at, notches, phase = QPointF(*pixel), QPoint(0, 360), Qt.ScrollPhase.NoScrollPhase
-    wheel = QWheelEvent(at, at, QPoint(), notches, Qt.MouseButton.NoButton, PLAIN, phase, False)
-    QApplication.sendEvent(view, wheel)
+    turn_wheel(view, pixel)
     np.testing.assert_allclose(editor.pixel_of(spot), pixel, atol=0.5)
     for act in (
         lambda: None,

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable
+from importlib.metadata import version
 
 import typer
 
 from boxwright.cli import detect, evaluate, info, models, synth, train, window
-from boxwright.cli.console import complain
+from boxwright.cli.console import complain, say
 from boxwright_core.errors import BoxwrightError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -31,6 +32,9 @@ for name, command in COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        say(f"Boxwright {version('boxwright')}")
+        sys.exit(0)
     if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
         arguments = ["open", *arguments]
     try:

@@ -7,11 +7,13 @@ import typer
 import boxwright
 from boxwright.cli import console, options
 from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.words import counted, unchecked_warning
 
 
 def evaluate(
     folder: options.LabelledFolder,
     labels: options.Labels = None,
+    label_format: options.LabelFormat = None,
     model: options.Model = options.DEFAULT_MODEL,
     weights: options.Weights = None,
     device: options.Device = "auto",
@@ -21,11 +23,13 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a model against labels: average precision at an IoU of 0.25 and 0.5."""
-    scans = find_labelled_scans(folder, labels)
+    scans = find_labelled_scans(folder, labels, label_format)
     detector = boxwright.load_model(model, weights, device)
     from boxwright_core.engine.scoring import read_example, score
 
-    console.note(f"Scoring {detector.name} on {len(scans)} scans, on {detector.device}")
+    console.note(f"Scoring {detector.name} on {counted(len(scans), 'scan')}, on {detector.device}")
+    if unchecked := sum(scan.unchecked for scan in scans):
+        console.note(f"Note: {unchecked_warning(unchecked)}")
     examples = map(read_example, console.tracked(scans, len(scans), "Scoring"))
     result = score(detector, examples, per_class=per_class)
     if not result.classes:

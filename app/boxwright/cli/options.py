@@ -21,4 +21,7 @@ LabelledFolder = Annotated[Path, typer.Argument(help="A folder of scans with lab
 Labels = Annotated[
     Path | None, typer.Option(help="The folder of labels, if they are not with the scans.")
 ]
+LabelFormat = Annotated[
+    str | None, typer.Option("--format", help="Which are the labels, where a scan has several.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

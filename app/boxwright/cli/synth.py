@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from boxwright.cli import console
+from boxwright_core.words import counted
 
 
 def synth(
@@ -27,4 +28,4 @@ def synth(
     simulation = Simulation(out, points, frames, place, meshes)
     written = write_simulated(simulation, range(seed, seed + count))
     boxes = sum(console.tracked(written, count, "Simulating"))
-    console.say(f"{out}: {count:,} scans with {boxes:,} boxes")
+    console.say(f"{out}: {counted(count, 'scan')} with {counted(boxes, 'box')}")

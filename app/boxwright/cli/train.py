@@ -19,6 +19,7 @@ def train(
         str | None, typer.Option(help="Fine-tune these: a name from `boxwright models`, or a file.")
     ] = None,
     labels: options.Labels = None,
+    label_format: options.LabelFormat = None,
     validation: Annotated[
         Path | None, typer.Option(help="Score on these scans, and hold out none of FOLDER's.")
     ] = None,
@@ -43,7 +44,17 @@ def train(
     changes = {name: value for name, value in chosen.items() if value is not None}
     recipe = plan.Recipe(**msgspec.structs.asdict(usual) | changes)
     job = plan.Job(
-        folder, out, recipe, model, weights, labels, validation, device, description, licence
+        folder,
+        out,
+        recipe,
+        model,
+        weights,
+        labels,
+        validation,
+        device,
+        description,
+        licence,
+        label_format,
     )
     from boxwright_core.training import run
 

@@ -97,7 +97,7 @@ MENUS: dict[str, tuple[Action, ...]] = {
     "&Model": (
         Action("detect", "Detect", lambda w: w.detect(), "Ctrl+D", "play", _can_detect),
         Action("cancel", "Cancel", lambda w: w.cancel(), "Ctrl+.", "stop",
-               lambda w: w.runner.job.is_busy),
+               lambda w: w.runner.job.is_busy and not w.is_learning),
         Action("open-weights", "Open weights…", lambda w: w.ask_and_choose_weights()),
         Action("learn", "Learn from my labels", lambda w: w.learn(), "", "school-outline",
                lambda w: _can_detect(w) or w.is_learning),
@@ -105,6 +105,11 @@ MENUS: dict[str, tuple[Action, ...]] = {
 }
 # fmt: on
 ACTIONS = tuple(action for menu in MENUS.values() for action in menu)
+
+
+def _trigger(action: Action, window: "MainWindow") -> None:
+    window.view.setFocus()  # which enters whatever is still being typed
+    action.run(window)
 
 
 def build_menus(window: "MainWindow") -> dict[str, QAction]:
@@ -118,5 +123,5 @@ def build_menus(window: "MainWindow") -> dict[str, QAction]:
             made.setToolTip(action.title.rstrip("…") + (f" ({keys})" if keys else ""))
             if action.icon:
                 made.setIcon(icon(action.icon))
-            made.triggered.connect(lambda _=False, run=action.run: run(window))
+            made.triggered.connect(lambda _=False, action=action: _trigger(action, window))
     return built

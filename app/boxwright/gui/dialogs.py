@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from boxwright_core.formats.labels import LabelFormat
@@ -38,9 +37,15 @@ def ask_about_unsaved(parent: QWidget) -> Button:
     """Save, Discard or Cancel."""
     text = "The labels of this scan could not be saved. Save them in another folder?"
     buttons = Button.Save | Button.Discard | Button.Cancel
-    box = QMessageBox(QMessageBox.Icon.Warning, "Unsaved labels", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    return Button(box.exec())
+    return QMessageBox.warning(parent, "Unsaved labels", text, buttons, Button.Save)
+
+
+def ask_to_stop_learning(parent: QWidget) -> bool:
+    text = "Learning is not finished, and closing discards it. Close anyway?"
+    buttons = Button.Close | Button.Cancel
+    return (
+        QMessageBox.warning(parent, "Still learning", text, buttons, Button.Cancel) == Button.Close
+    )
 
 
 def _path(answer: str) -> Path | None:

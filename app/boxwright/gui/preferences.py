@@ -6,6 +6,7 @@ import platformdirs
 from PySide6.QtCore import QSettings
 
 from boxwright_core.annotation.store import document_path
+from boxwright_core.errors import BoxwrightError
 
 
 def settings() -> QSettings:
@@ -19,8 +20,16 @@ def labels_folder(scans: Path) -> Path | None:
     return Path(str(picked)) if picked else None
 
 
+def check_labels_folder(scans: Path, folder: Path) -> None:
+    """Scans in different folders often have the same names, so their labels must stay apart."""
+    stored = settings()
+    for key in stored.allKeys():
+        if key != _key(scans) and stored.value(key) == str(folder.resolve()):
+            raise BoxwrightError(f"{folder} holds the labels of another folder of scans")
+
+
 def remember_labels_folder(scans: Path, folder: Path) -> None:
-    settings().setValue(_key(scans), str(folder.absolute()))
+    settings().setValue(_key(scans), str(folder.resolve()))
 
 
 def working_file(scan: Path) -> Path:

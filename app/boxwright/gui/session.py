@@ -1,5 +1,7 @@
 """The open scan and all that is known of it. Widgets show this, and change it only through it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -135,12 +137,19 @@ class Session(QObject):
 
     def save(self) -> None:
         if self.store is not None:
-            self._save_to(self.store)
+            with self._saving():
+                self.store.save(self.history.document)
 
-    def save_in(self, folder: Path) -> None:
+    def save_in(self, folder: Path) -> bool:
         """Keep the labels of this scan, and of those beside it, in `folder` from now on."""
-        if self.scan and self._save_to(DocumentStore(document_path(self.scan.path, folder))):
+        assert self.scan is not None
+        store = DocumentStore(document_path(self.scan.path, folder))
+        with self._saving():
+            preferences.check_labels_folder(self.scan.path.parent, folder)
+            store.save(self.history.document)
             preferences.remember_labels_folder(self.scan.path.parent, folder)
+            self.store = store
+        return self.store is store
 
     def _settle(self) -> None:
         self._draft = None
@@ -151,13 +160,10 @@ class Session(QObject):
         else:
             self.save()
 
-    def _save_to(self, store: DocumentStore) -> bool:
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
         try:
-            store.save(self.history.document)
-            self.store = store
-            return True
+            yield
         except BoxwrightError as error:
-            self.save_failed.emit(f"your labels are not saved: {error}")
-            return False
-        finally:
-            self.labels_changed.emit()
+            self.save_failed.emit(f"saving failed: {error}")
+        self.labels_changed.emit()

@@ -21,6 +21,8 @@ QToolButton, QPushButton {{ border: none; border-radius: 5px; padding: 5px 9px; 
 QPushButton {{ background: {FIELD}; padding: 6px 14px; }}
 QToolButton:hover, QPushButton:hover {{ background: {LINE}; }}
 QToolButton:checked {{ background: #24456e; }}
+#stage, #qt_toolbar_ext_button {{ padding: 0; }}
+#qt_toolbar_ext_button, QFileDialog QToolButton {{ background: {MUTED}; }}
 #primary {{ background: #2a72d4; color: white; font-weight: 600; }}
 #primary:hover {{ background: #3c84e6; }}
 #primary:disabled {{ background: {FIELD}; color: {MUTED}; }}

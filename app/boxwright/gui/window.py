@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
@@ -28,6 +28,7 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import refusing, write_atomically
 from boxwright_core.formats.labels import LabelFormat, encode_labels
 from boxwright_core.formats.scenes import find_scans
+from boxwright_core.words import counted
 
 WORKER_DELAY = 300  # milliseconds: the first picture comes before torch is imported
 
@@ -43,7 +44,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("Boxwright")
         self.setAcceptDrops(True)
-        self.resize(1400, 880)
+        self.setMinimumSize(960, 560)
+        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
         self.session = session = Session(self)
         self.runner, self.reader = Runner(self), Background(self)
         self.view = Viewport(session)
@@ -76,6 +78,7 @@ class MainWindow(QMainWindow):
         for part in (self.scans, middle, side):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
+        middle.setMinimumWidth(600)
         splitter.setSizes([190, 900, 310])
         self.setCentralWidget(splitter)
         self.addToolBar(build_toolbar(self.commands, self.chooser, self.coloring))
@@ -120,17 +123,15 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def save(self) -> None:
-        self.view.setFocus()  # a number that is still being typed counts
         self.session.save()
         self._confirm_saving()
 
     def ask_and_save_elsewhere(self) -> None:
-        if folder := dialogs.ask_for_folder(self, "Save labels in", self.folder):
-            self.session.save_in(folder)
+        folder = dialogs.ask_for_folder(self, "Save labels in", self.folder)
+        if folder and self.session.save_in(folder):
             self._confirm_saving()
 
     def ask_and_export(self, label_format: LabelFormat) -> None:
-        self.view.setFocus()
         scan = self.session.scan
         if scan and (path := dialogs.ask_for_export(self, scan.path, label_format)):
             try:
@@ -220,10 +221,11 @@ class MainWindow(QMainWindow):
         trace = detected.trace
         self.session.take_detection(trace, detected.origin)
         count, seconds = len(trace.boxes), sum(stage.seconds for stage in trace.stages)
+        known = ", ".join([*self.session.model_classes[:4], "…"])
         self.status.activity.setText(
-            f"Found {count} object{'s' * (count != 1)} in {seconds * 1000:.0f} ms"
+            f"Found {counted(count, 'object')} in {seconds * 1000:.0f} ms"
             if count
-            else "Nothing scored high enough. Models expect metres, with z up."
+            else f"Nothing found. These weights know {known}, and expect metres with z up."
         )
 
     # Qt
@@ -245,7 +247,8 @@ class MainWindow(QMainWindow):
         self.open(Path(next(filter(None, (url.toLocalFile() for url in event.mimeData().urls())))))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self._may_leave_scan())
+        may_stop = not self.is_learning or dialogs.ask_to_stop_learning(self)
+        event.setAccepted(may_stop and self._may_leave_scan())
         if event.isAccepted():
             self.hide()
             self._warm_up.stop()

@@ -13,6 +13,7 @@ from boxwright_core.errors import BoxwrightError
 
 PERSON = "person"
 SAME_OBJECT_OVERLAP = 0.25
+MIN_THICKNESS = 0.3  # two boxes of one door may not even touch
 
 Length = Annotated[float, msgspec.Meta(ge=0)]
 State = Literal["predicted", "accepted", "rejected"]
@@ -43,9 +44,8 @@ class Document(msgspec.Struct, frozen=True):
         return [entry for entry in self.annotations if entry.state != "rejected"]
 
     @property
-    def is_reviewed(self) -> bool:
-        """Whether a person has worked on it."""
-        return any(entry.state != "predicted" for entry in self.annotations)
+    def unchecked(self) -> int:
+        return sum(entry.state == "predicted" for entry in self.annotations)
 
     def boxes(self) -> Boxes:
         return as_boxes(self.visible)
@@ -90,10 +90,12 @@ class Document(msgspec.Struct, frozen=True):
     def with_predictions(self, boxes: Boxes, origin: str) -> "Document":
         """Replace the untouched predictions, except where a person has already decided."""
         decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
-        overlaps = _bounds_overlap(boxes, as_boxes(decided.annotations))
-        merged = decided.adding(
-            boxes[overlaps.max(axis=1, initial=0) <= SAME_OBJECT_OVERLAP], origin
-        )
+        fresh = np.ones(len(boxes), bool)
+        for overlaps in _bounds_overlap(as_boxes(decided.annotations), boxes):
+            # Only the best match is that object. The others are its neighbours.
+            if overlaps.max(initial=0) > SAME_OBJECT_OVERLAP:
+                fresh[overlaps.argmax()] = False
+        merged = decided.adding(boxes[fresh], origin)
         return self if _predictions(merged) == _predictions(self) else merged
 
     def _with(self, annotations: Iterable[Annotation]) -> "Document":
@@ -150,8 +152,7 @@ def _predictions(document: Document) -> list[Annotation]:
 
 def _bounds_overlap(first: Boxes, second: Boxes) -> Floats:
     """IoU of the axis-aligned bounds: enough to tell one object, and it needs no kernels."""
-    a, b = first.axis_aligned(), second.axis_aligned()
-    reach = (a.sizes[:, None] + b.sizes) / 2 - np.abs(a.centers[:, None] - b.centers)
-    shared = np.minimum(reach, np.minimum(a.sizes[:, None], b.sizes)).clip(0).prod(axis=2)
-    union = a.sizes.prod(axis=1)[:, None] + b.sizes.prod(axis=1) - shared
-    return np.asarray(shared / np.maximum(union, 1e-12))
+    a, b = (boxes.axis_aligned().sizes.clip(MIN_THICKNESS) for boxes in (first, second))
+    reach = (a[:, None] + b) / 2 - np.abs(first.centers[:, None] - second.centers)
+    shared = np.minimum(reach, np.minimum(a[:, None], b)).clip(0).prod(axis=2)
+    return np.asarray(shared / (a.prod(axis=1)[:, None] + b.prod(axis=1) - shared))

@@ -113,6 +113,8 @@ class Detector:
 
     @torch.inference_mode()
     def _run(self, scene: Scene, lap: Lap = no_lap, *, within_class: bool = False) -> _Run:
+        if not isinstance(scene, Scene):
+            raise TypeError(f"expected a Scene, as read_scene gives, not {type(scene).__name__}")
         devices.activate(self._device)
         model_input = prepare(scene, self.card.input)
         points = torch.from_numpy(model_input.points).to(self._device)[None]

@@ -1,16 +1,21 @@
 """Choosing the processor that a model runs on."""
 
+import contextlib
+
 import torch
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.words import counted
 from boxwright_kernels import BackendUnavailable, use_backend
 
 
 def choose_device(name: str) -> torch.device:
-    """`auto` takes a CUDA GPU where there is one. A device that is missing is refused."""
-    match name.lower():
+    """`auto` takes a CUDA GPU if torch and Taichi can use one. A missing device is refused."""
+    match str(name).lower():
         case "auto":
-            device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+            with contextlib.suppress(BoxwrightError):
+                return choose_device("cuda")
+            device = torch.device("cpu")
         case "cuda" if not torch.cuda.is_available():
             raise BoxwrightError("cuda was asked for, but PyTorch finds no CUDA GPU here")
         case "cpu" | "cuda" as kind:
@@ -32,4 +37,4 @@ def activate(device: torch.device) -> None:
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return f"CPU ({torch.get_num_threads()} threads)"
+    return f"CPU ({counted(torch.get_num_threads(), 'thread')})"

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.words import counted, unchecked_warning
 
 WARM_UP = 0.02
 COOL_DOWN = 0.6
@@ -54,6 +55,7 @@ class Job:
     device: str = "auto"
     description: str = ""
     licence: str = ""
+    label_format: str | None = None
 
     @property
     def checkpoint(self) -> Path:
@@ -93,12 +95,17 @@ class Outcome:
     before: float | None
     """mAP@0.25 of the base weights on the held-out scans, where there are both."""
     after: float | None
+    unchecked: int
 
     @property
     def summary(self) -> str:
-        learnt = f"learnt from {self.trained_on:,} scan{'s' * (self.trained_on != 1)}"
+        parts = [f"learnt from {counted(self.trained_on, 'scan')}"]
         if self.after is None:
-            return f"{learnt}, with none to spare for a score"
-        before = "" if self.before is None else f"{100 * self.before:.1f} before and "
-        held_out = f"{self.held_out:,} held-out scan{'s' * (self.held_out != 1)}"
-        return f"{learnt}; mAP@0.25 on {held_out} is {before}{100 * self.after:.1f} now"
+            parts.append("there was none to spare for a score")
+        else:
+            before = "" if self.before is None else f"{100 * self.before:.1f} before and "
+            held_out = counted(self.held_out, "held-out scan")
+            parts.append(f"mAP@0.25 on {held_out} is {before}{100 * self.after:.1f} now")
+        if self.unchecked:
+            parts.append(unchecked_warning(self.unchecked))
+        return "; ".join(parts)

@@ -69,7 +69,8 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     )
     write_weights(Weights(card, trainer.weights().tensors), job.out)
     job.checkpoint.unlink()
-    return Outcome(job.out, len(scans), len(held_out), before, after)
+    unchecked = sum(scan.unchecked for scan in (*scans, *held_out))
+    return Outcome(job.out, len(scans), len(held_out), before, after, unchecked)
 
 
 def _step_to_the_end(
@@ -104,11 +105,13 @@ def _step_to_the_end(
 
 def _split(job: Job) -> tuple[list[LabelledScan], list[LabelledScan]]:
     """The scans to learn from, and those to score on."""
-    scans = find_labelled_scans(job.folder, job.labels)
+    scans = find_labelled_scans(job.folder, job.labels, job.label_format)
     if job.validation is not None:
         return scans, find_labelled_scans(job.validation)
     count = min(max(1, int(HELD_OUT_SHARE * len(scans))), MOST_HELD_OUT, len(scans) - 1)
-    held = set(np.random.default_rng(job.recipe.seed).permutation(len(scans))[:count].tolist())
+    order = np.random.default_rng(job.recipe.seed).permutation(len(scans)).tolist()
+    # Scored against its own predictions, the old model would look better than it is.
+    held = set(sorted(order, key=lambda index: scans[index].unchecked > 0)[:count])
     return [s for i, s in enumerate(scans) if i not in held], [scans[i] for i in sorted(held)]
 
 

@@ -1,10 +1,19 @@
 """The selected box's class and numbers, in the scan file's coordinates."""
 
 import math
+import re
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QDoubleSpinBox,
+    QGridLayout,
+    QSizePolicy,
+    QWidget,
+)
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
@@ -24,6 +33,10 @@ class NumberField(QDoubleSpinBox):
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        """A comma or a point is the decimal mark, whichever the locale has."""
+        return super().validate(re.sub("[,.]", self.locale().decimalPoint(), text), position)
+
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self):
             self.setValue(value)
@@ -35,6 +48,8 @@ class Inspector(QWidget):
         self._session = session
         self.label = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        if completer := self.label.completer():  # completing inline would turn book into bookshelf
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         self.label.setToolTip("Choose a class, or type a new one")
         self.center = [NumberField(-FARTHEST, FARTHEST, 0.01, 3) for _ in range(3)]
         self.extent = [NumberField(THINNEST, FARTHEST, 0.01, 3) for _ in range(3)]
@@ -64,7 +79,15 @@ class Inspector(QWidget):
             editor.editingFinished.connect(self._set_label)
             editor.returnPressed.connect(self.label.clearFocus)
         session.labels_changed.connect(self._refresh)
+        for entry in (self.label, *self.center, *self.extent, self.yaw):
+            entry.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            entry.installEventFilter(self)
         self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A wheel that only passes over a field must not edit the box."""
+        is_wheel = event.type() == QEvent.Type.Wheel
+        return is_wheel and isinstance(watched, QWidget) and not watched.hasFocus()
 
     def _set_axis(self, name: str, axis: int, value: float) -> None:
         """The other axes keep their exact values, not the rounded ones on show."""

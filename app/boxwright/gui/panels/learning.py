@@ -13,6 +13,7 @@ from boxwright.gui import preferences, theme
 from boxwright.gui.panels.banner import sentence
 from boxwright.gui.runner import Runner
 from boxwright_core.engine import tasks
+from boxwright_core.formats.labels import NATIVE
 from boxwright_core.models.cards import SUFFIX, user_weights_folder
 from boxwright_core.training import plan
 
@@ -22,6 +23,7 @@ class Curve(pyqtgraph.PlotWidget):  # type: ignore[misc]
         super().__init__(background=theme.CANVAS, enableMenu=False)
         self.setTitle(title, color=theme.TEXT)
         self.setLabel("bottom", "step")
+        self.getAxis("bottom").enableAutoSIPrefix(False)
         self.showGrid(y=True, alpha=0.2)
         self.setMouseEnabled(False, False)
         self.hideButtons()
@@ -50,6 +52,7 @@ class LearningDialog(QDialog):
         self.status = theme.plain_label(wrap=True)
         self.loss = Curve("Loss", theme.ACCENT)
         self.score = Curve("mAP@0.25 on held-out scans", theme.WARNING, "o")
+        self.score.setYRange(0, 100)
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self.stop, self.use = QPushButton("Stop"), QPushButton("Use the new weights")
         self.use.setObjectName("primary")
@@ -84,9 +87,11 @@ class LearningDialog(QDialog):
             choice.weights,
             preferences.labels_folder(folder),
             description=f"{choice.weights.stem}, fine-tuned on {folder.name}",
+            label_format=NATIVE.id,  # the labels that the window shows
         )
         for curve in (self.loss, self.score):
             curve.show_points([])
+            curve.setXRange(0, self.recipe.steps)
         self.status.setText("Looking for labelled scans…")
         self._bar.setValue(0)
         self.use.hide()

@@ -15,7 +15,7 @@ class ObjectList(QTreeWidget):
         super().__init__()
         self._session = session
         self._rows: list[tuple[int, str, str]] = []
-        self.setHeaderLabels(["Class", "Score"])
+        self.setHeaderLabels(["Class", "Status"])
         self.setRootIsDecorated(False)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

@@ -53,9 +53,11 @@ class StageStrip(QWidget):
         for stage in (*trace.stages, None) if trace else ():
             button = self.buttons[stage] = QToolButton()
             button.setText(f"{stage.title}\n{len(stage.items):,}" if stage else "Labels\nto edit")
+            button.setObjectName("stage")
             button.setCheckable(True)
             button.setFixedHeight(self._height)
-            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            button.setMinimumWidth(30)
             button.pressed.connect(partial(self._session.show_stage, stage))
             button.released.connect(self._refresh)
             self._row.addWidget(button)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
+from boxwright_core.words import counted
 
 
 class StatusBar(QStatusBar):
@@ -27,4 +28,6 @@ class StatusBar(QStatusBar):
             dropped = f" ({scene.dropped_points:,} not finite)" if scene.dropped_points else ""
             self._points.setText(f"{len(scene):,} points{dropped}")
             state = ", saved" if session.is_saved else ", NOT SAVED"
-            self.saved.setText(f"{count} box{'es' * (count != 1)}{state}" if count else "No boxes")
+            self.saved.setText(
+                counted(count, "box") + (state if count or not session.is_saved else "")
+            )

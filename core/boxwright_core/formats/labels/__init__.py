@@ -76,15 +76,25 @@ def encode_labels(document: Document, format_id: str) -> bytes:
     return encode(document)
 
 
-def read_labels(path: StrPath, format: str = NATIVE.id) -> Boxes:
-    """The boxes of a label file, in its scan's own coordinates."""
-    path, read = Path(path), label_format(format).read
+def read_labels(path: StrPath, format: str | None = None) -> Boxes:
+    """The boxes of a label file, in its scan's own coordinates. By default its ending says how."""
+    path = Path(path)
     with refusing(path):
-        return read(path)
+        return label_format(format or _format_by_ending(path)).read(path)
 
 
-def write_labels(boxes: Boxes, path: StrPath, format: str = NATIVE.id) -> None:
-    """Write `boxes` to `path`, replacing it in one step."""
-    with refusing(Path(path), "write"):
-        data = encode_labels(Document().adding(boxes), format)
-    write_atomically(Path(path), data)
+def write_labels(boxes: Boxes, path: StrPath, format: str | None = None) -> None:
+    """Write `boxes` to `path`, replacing it in one step. By default its ending says how."""
+    if not isinstance(boxes, Boxes):
+        raise TypeError(f"write_labels takes Boxes first, not {type(boxes).__name__}")
+    path = Path(path)
+    with refusing(path, "write"):
+        data = encode_labels(Document().adding(boxes), format or _format_by_ending(path))
+    write_atomically(path, data)
+
+
+def _format_by_ending(path: Path) -> str:
+    matches = [entry.id for entry in LABEL_FORMATS if entry.suffix == path.suffix.lower()]
+    if len(matches) != 1:
+        raise BoxwrightError("its ending does not settle the format, so name one")
+    return matches[0]

@@ -64,7 +64,9 @@ def find_scans(folder: Path) -> list[Path]:
     )
     if not scans:
         cause = (
-            f"it holds no {', '.join(_BY_SUFFIX)} files" if folder.is_dir() else "no such folder"
+            f"it holds no {', '.join(_BY_SUFFIX)} files"
+            if folder.is_dir()
+            else "it is not a folder"
         )
         raise BoxwrightError(f"cannot read {folder}: {cause}")
     return scans
