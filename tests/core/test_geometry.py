@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from scipy.spatial.transform import Rotation
 
@@ -7,6 +8,7 @@ from boxwright import Boxes, BoxwrightError, Scene
 from boxwright_core.boxes import class_key
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.engine.room_frame import floor_plane, wall_direction
+from boxwright_core.models import box_rows
 from boxwright_core.models.cards import InputSpec
 from boxwright_core.synth import simulate_room
 from boxwright_core.transforms import transform_points, translation, turn_about_z
@@ -38,6 +40,15 @@ def test_axis_aligned_boxes_are_the_bounds_of_the_corners(given):
     np.testing.assert_allclose(
         given.axis_aligned().sizes, np.ptp(given.corners(), axis=1), atol=1e-6
     )
+
+
+@given(boxes(), GENERATORS)
+def test_rows_in_torch_agree_with_boxes(given, random):
+    rows, fronts = torch.from_numpy(given.rows()), random.uniform(-4, 4, len(given))
+    np.testing.assert_allclose(box_rows.axis_aligned(rows), given.axis_aligned().rows(), atol=1e-9)
+    turned = Boxes.from_rows(box_rows.turned_towards(rows, torch.from_numpy(fronts)).numpy())
+    assert (np.abs(turned.yaws - fronts) <= np.pi / 4).all()
+    np.testing.assert_allclose(turned.axis_aligned().sizes, given.axis_aligned().sizes)
 
 
 @pytest.mark.parametrize(

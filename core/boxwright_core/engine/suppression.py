@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from boxwright_core.models.box_rows import axis_aligned
 from boxwright_core.models.cards import Suppression
 from boxwright_core.models.family import Proposals
 from boxwright_kernels import box_iou, non_maximum_suppression, points_in_boxes
@@ -24,7 +25,7 @@ def suppress(
 ) -> Verdict:
     boxes = proposals.boxes
     filled = points_in_boxes(xyz, boxes, rules.min_points).counts >= rules.min_points
-    compared = _bounds(boxes) if rules.by_bounds else boxes.clone()
+    compared = axis_aligned(boxes) if rules.by_bounds else boxes.clone()
     compared[..., 3:6].clamp_(min=rules.min_thickness)
     overlaps = box_iou(compared, compared) * (filled[:, :, None] & filled[:, None])
     if within_class:
@@ -51,10 +52,3 @@ def _merged(proposals: Proposals, agreement: Tensor) -> Proposals:
     merged[..., 3:5] += crosswise @ (boxes[..., [4, 3]] - boxes[..., 3:5])
     merged[..., 6] = yaws + (weights * (turns - quarters * (torch.pi / 2))).sum(2)
     return Proposals(merged, objectness, weights @ probabilities)
-
-
-def _bounds(boxes: Tensor) -> Tensor:
-    *center, length, width, height, yaw = boxes.unbind(2)
-    cos, sin = yaw.cos().abs(), yaw.sin().abs()
-    sizes = (length * cos + width * sin, length * sin + width * cos, height)
-    return torch.stack([*center, *sizes, torch.zeros_like(yaw)], dim=2)

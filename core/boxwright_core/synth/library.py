@@ -1,18 +1,19 @@
 """Furniture meshes that stand in for some of the procedural shapes."""
 
 import hashlib
+import io
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import platformdirs
 
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.files import refusing, write_atomically
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.sh3f import Mesh, read_meshes
 from boxwright_core.synth.shape import Shape, Sheet
@@ -32,10 +33,10 @@ class MeshLibrary:
         """Read a folder of Sweet Home 3D `.sh3f` files, or the user's cached copy of them."""
         archives = sorted(folder.glob("*.sh3f"))
         if not archives:
-            raise BoxwrightError(f"{folder} holds no .sh3f furniture libraries.")
+            raise BoxwrightError(f"{folder} holds no .sh3f furniture libraries")
         meshes = tuple(mesh for archive in archives for mesh in _read_cached(archive))
         if not meshes:
-            raise BoxwrightError(f"{folder} holds no furniture that the simulator can use.")
+            raise BoxwrightError(f"{folder} holds no furniture that the simulator can use")
         return cls(meshes)
 
     @property
@@ -71,15 +72,13 @@ class MeshLibrary:
 
 
 def _read_cached(archive: Path) -> list[Mesh]:
-    try:
+    with refusing(archive):
         digest = hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
-    except OSError as error:
-        raise BoxwrightError(f"{archive} cannot be read: {error.strerror}.") from error
     cache = platformdirs.user_cache_path("boxwright") / f"meshes-{_CACHE_VERSION}-{digest}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return _read_cache(cache)
     meshes = read_meshes(archive)
-    with suppress(OSError):  # a cache that cannot be written only costs time
+    with suppress(BoxwrightError):  # a cache that cannot be written only costs time
         _write_cache(cache, meshes)
     return meshes
 
@@ -99,8 +98,5 @@ def _write_cache(path: Path, meshes: list[Mesh]) -> None:
     arrays["texts"] = np.array([(m.name, m.kind, m.creator, m.licence) for m in meshes])
     arrays["sizes"] = np.array([mesh.size for mesh in meshes])
     arrays["areas"] = np.array([mesh.area for mesh in meshes])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
-        np.savez(draft, **arrays)  # type: ignore[arg-type]
-        draft.replace(path)
+    np.savez(buffer := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+    write_atomically(path, buffer.getvalue())

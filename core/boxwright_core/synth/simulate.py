@@ -87,11 +87,11 @@ def simulate_room(
 
 def _check(sensor: str, place: str | None, points: int) -> None:
     if sensor not in ("handheld", "frame"):
-        raise BoxwrightError(f"There is no sensor {sensor!r}; choose handheld or frame.")
+        raise BoxwrightError(f"there is no sensor {sensor!r}; choose handheld or frame")
     if place is not None and place not in PLACES:
-        raise BoxwrightError(f"There is no place {place!r}; choose from {', '.join(PLACES)}.")
+        raise BoxwrightError(f"there is no place {place!r}; choose from {', '.join(PLACES)}")
     if points < 1:
-        raise BoxwrightError(f"A scan needs at least one point, not {points}.")
+        raise BoxwrightError(f"a scan needs at least one point, not {points}")
 
 
 def _take_frame(

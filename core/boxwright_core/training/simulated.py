@@ -1,7 +1,7 @@
 """Folders of simulated scans, in the layout that the trainer and the scorer read."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -42,7 +42,10 @@ def write_simulated(simulation: Simulation, seeds: range) -> Iterator[int]:
                 raise BoxwrightError(f"{path} exists; choose another folder or another seed")
     write = partial(_write_scan, simulation)
     yield write(seeds[0])  # a bad option is refused here, and the meshes are read only once
-    for name, words in (("classes.txt", CLASSES), ("parts.txt", PARTS)):
+    lists: dict[str, Sequence[str]] = {"classes.txt": CLASSES, "parts.txt": PARTS}
+    if library := _library(simulation.meshes):
+        lists["credits.txt"] = library.credits
+    for name, words in lists.items():
         write_atomically(simulation.out / name, "".join(f"{word}\n" for word in words).encode())
     if len(seeds) < WORTH_A_POOL:
         yield from map(write, seeds[1:])

@@ -1,8 +1,7 @@
 """Sampling on a GPU: one block a cloud, one thread a bucket, five barriers a pick.
 
 It uses only shared arrays, barriers and 32-bit atomics, so it compiles for CUDA and Vulkan alike.
-Control flow is uniform throughout: all threads make equal trips, and an atomic that should not
-count is given a neutral value instead of being skipped.
+All threads make equal trips round every loop, which software Vulkan needs.
 """
 
 from typing import Any
@@ -66,7 +65,7 @@ def _sample(  # type: ignore[no-untyped-def]
         bucket_size = (size + THREADS - 1) // THREADS
         bucket_distance = block.SharedArray((THREADS,), Int)
         bucket_index = block.SharedArray((THREADS,), Int)
-        touched = block.SharedArray((THREADS + 1,), Int)  # the last entry takes unwanted writes
+        touched = block.SharedArray((THREADS,), Int)
         lane_distance = block.SharedArray((WARP,), Int)
         touched_count = block.SharedArray((1,), Int)
         farthest = block.SharedArray((1,), Int)
@@ -89,8 +88,7 @@ def _sample(  # type: ignore[no-untyped-def]
             point = points[b, pick]
 
             # List the buckets that the pick can change.
-            is_touched = distance_to_bounds(point, low, high) < bucket_distance[own]
-            if is_touched:
+            if distance_to_bounds(point, low, high) < bucket_distance[own]:
                 touched[ti.atomic_add(touched_count[0], 1)] = own
                 bucket_distance[own], bucket_index[own] = 0, INT_MAX
             lane_distance[own % WARP], farthest[0] = 0, 0

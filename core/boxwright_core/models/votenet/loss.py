@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from boxwright_core.models.box_rows import axis_aligned, turned_towards
 from boxwright_core.models.family import Targets
 from boxwright_core.models.layers import gather
 from boxwright_core.models.votenet.config import VoteNetConfig
@@ -47,8 +48,10 @@ def loss(
     positive, negative = gap < NEAR, gap > FAR
     truth, classes = gather(targets.boxes, nearest), targets.classes.gather(1, nearest)
     decoded = decode(output, config).boxes.detach()
-    turned = _turned_towards(truth, decoded[..., 6])
+    turned = turned_towards(truth, decoded[..., 6])
     truth = torch.where(targets.has_fronts[:, None, None], truth, turned)
+    if config.yaw_per_heading == 0:  # such weights can only draw the box round a turned object
+        truth = axis_aligned(truth)
     bins, heading_residuals = _heading_targets(truth[..., 6], config)
     size_residuals = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
 
@@ -114,14 +117,6 @@ def _vote_loss(output: VoteNetOutput, goals: VoteGoals) -> Tensor:
     distances = (votes[:, :, :, None] - goals.centers[:, :, None]).abs().sum(4).min(2).values
     nearest = distances.masked_fill(~goals.allowed, math.inf).min(2).values
     return _mean(nearest, goals.allowed.any(2))
-
-
-def _turned_towards(boxes: Tensor, yaws: Tensor) -> Tensor:
-    """The same volumes, each with the front that is nearest to its one of `yaws`."""
-    quarters = ((yaws - boxes[..., 6]) / (math.pi / 2)).round()
-    turned = torch.where(quarters[..., None] % 2 == 1, boxes[..., [0, 1, 2, 4, 3, 5, 6]], boxes)
-    turned[..., 6] += quarters * (math.pi / 2)
-    return turned
 
 
 def _overlap_loss(boxes: Tensor, truth: Tensor) -> Tensor:
