@@ -10,7 +10,6 @@ from boxwright.gui.application import sample_room
 from boxwright_core.annotation.document import as_boxes
 from boxwright_core.annotation.store import document_path, read_document
 from boxwright_core.models.cards import installed_weights, user_weights_folder
-from boxwright_core.training.plan import Recipe
 from tests.core.examples import cubes
 from tests.gui.user import LEFT, PATIENCE, changed
 
@@ -132,7 +131,7 @@ def test_learning_from_labels(user, rooms, tmp_path):
     dialog.stop.click()
     assert "Stopped" in dialog.status.text() and not list(user_weights_folder().glob("flat*"))
 
-    dialog.recipe = Recipe(4, 1e-3, 2)
+    dialog.recipe_changes = {"steps": 4, "batch_size": 2}
     window.commands["learn"].trigger()
     user.wait()
     assert "before" in dialog.status.text()

@@ -13,6 +13,7 @@ import boxwright
 from boxwright_core.engine.devices import choose_device
 from boxwright_core.engine.evaluation import evaluate, overlaps
 from boxwright_core.engine.suppression import EMPTY, suppress
+from boxwright_core.models.cards import Suppression
 from boxwright_core.models.family import Targets
 from boxwright_core.models.table import find_model
 from boxwright_core.models.votenet.decoding import decode
@@ -106,7 +107,7 @@ def test_decoding_and_suppression(case):
     case.check("objectness", proposals.objectness, COORDINATES)
     case.check("class_probs", proposals.class_probabilities, COORDINATES)
     for name, within_class, least in (("keep", True, 0.05), ("demo_keep", False, 0.5)):
-        rules = case.weights.card.suppression
+        rules = Suppression(by_bounds=True)
         winners, _ = suppress(proposals, case.points[..., :3], rules, within_class=within_class)
         case.check("nonempty", winners != EMPTY)
         kept = (winners.cpu() == torch.arange(256)) & (proposals.objectness.cpu() > least)
@@ -121,7 +122,10 @@ def test_from_a_file_through_detect(case):
     boxes = model.detect(scene, min_score=0)
     rows = np.linalg.norm(boxes.centers[:, None] - expected["boxes"][:, :3], axis=2).argmin(axis=1)
     assert_same_boxes(boxes.rows(), expected["boxes"][rows])
-    assert sorted(rows[expected["objectness"][rows] > 0.5]) == expected["demo_keep"].tolist()
+    # The original's survivors, less those that are another class's box of the same object.
+    assert set(rows[expected["objectness"][rows] > 0.05]) <= set(expected["keep"])
+    dropped = boxwright.Boxes.from_rows(expected["boxes"][np.setdiff1d(expected["keep"], rows)])
+    assert (overlaps(dropped.axis_aligned(), boxes.axis_aligned()).max(axis=1) > 0.6).all()
     probabilities = expected["class_probs"][rows]
     assert boxes.labels == [model.classes[index] for index in probabilities.argmax(axis=1)]
     scores = expected["objectness"][rows] * probabilities.max(axis=1)

@@ -2,7 +2,6 @@ import signal
 import subprocess
 import sys
 
-import msgspec
 import numpy as np
 import pytest
 import torch
@@ -17,7 +16,7 @@ from boxwright_core.models.cards import locate_weights, read_card
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
 from boxwright_core.training.data import Sample, augment, batch_indices
-from boxwright_core.training.plan import Job, Recipe, Stepped
+from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
 from boxwright_core.training.start import starting_weights
 from tests.core.examples import GENERATORS, cubes
@@ -45,7 +44,10 @@ def test_it_learns_classes_of_the_users_own(tmp_path):
 
     progress = []
     out = tmp_path / "new.safetensors"
-    outcome = train(Job(tmp_path, out, Recipe(160, 6e-3, 1), licence="CC0"), progress.append)
+    outcome = train(
+        Job(tmp_path, out, {"steps": 160, "learning_rate": 6e-3, "batch_size": 1}, licence="CC0"),
+        progress.append,
+    )
     losses = [report.loss for report in progress if isinstance(report, Stepped)]
     assert np.mean(losses[-5:]) < 0.6 * np.mean(losses[:5])
     assert (outcome.trained_on, outcome.held_out) == (8, 2)
@@ -56,7 +58,7 @@ def test_it_learns_classes_of_the_users_own(tmp_path):
 
 def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
     whole, killed = tmp_path / "whole.safetensors", tmp_path / "killed.safetensors"
-    recipe = Recipe(10, 1e-3, 1)
+    recipe = {"steps": 10, "learning_rate": 1e-3, "batch_size": 1}
     options = ["--steps", "10", "--learning-rate", "1e-3", "--batch-size", "1", "--device", "cpu"]
     command = [sys.executable, "-m", "boxwright", "train", rooms, "--out", killed, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -65,7 +67,7 @@ def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
     assert not killed.exists()
 
     with pytest.raises(BoxwrightError, match="other scans, labels or settings"):
-        train(Job(rooms, killed, msgspec.structs.replace(recipe, steps=11), device="cpu"))
+        train(Job(rooms, killed, recipe | {"steps": 11}, device="cpu"))
     progress = []
     train(Job(rooms, killed, recipe, device="cpu"), progress.append)
     assert next(report.step for report in progress if isinstance(report, Stepped)) > 3
@@ -77,7 +79,7 @@ def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
 def test_weights_are_never_overwritten(rooms, tmp_path):
     (out := tmp_path / "mine.safetensors").write_bytes(b"precious")
     with pytest.raises(BoxwrightError, match="never replaced"):
-        train(Job(rooms, out, Recipe(1, 1e-3)))
+        train(Job(rooms, out))
     assert out.read_bytes() == b"precious"
 
 

@@ -2,9 +2,8 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 import typer
 
 from boxwright.cli import console, options
@@ -33,20 +32,18 @@ def train(
     licence: Annotated[str, typer.Option(help="For the model card.")] = "",
 ) -> None:
     """Train or fine-tune a detector. Run the same command again to resume."""
-    chosen: dict[str, Any] = {
+    chosen = {
         "steps": steps,
         "minutes": minutes,
         "batch_size": batch_size,
         "learning_rate": learning_rate,
         "seed": seed,
     }
-    usual = plan.FROM_SCRATCH if weights is None else plan.FINE_TUNING
     changes = {name: value for name, value in chosen.items() if value is not None}
-    recipe = plan.Recipe(**msgspec.structs.asdict(usual) | changes)
     job = plan.Job(
         folder,
         out,
-        recipe,
+        changes,
         model,
         weights,
         labels,

@@ -28,12 +28,19 @@ def suppress(
     compared = axis_aligned(boxes) if rules.by_bounds else boxes.clone()
     compared[..., 3:6].clamp_(min=rules.min_thickness)
     overlaps = box_iou(compared, compared) * (filled[:, :, None] & filled[:, None])
-    if within_class:
-        classes = proposals.class_probabilities.argmax(2)
-        overlaps *= classes[:, :, None] == classes[:, None]
-    winners = non_maximum_suppression(overlaps, proposals.objectness, rules.max_overlap)
+    across = rules.max_overlap_across_classes
+    surest, classes = proposals.class_probabilities.max(2)
+    rivalry = overlaps
+    if within_class or across is not None:
+        rivalry = overlaps * (classes[:, :, None] == classes[:, None])
+    winners = non_maximum_suppression(rivalry, proposals.objectness, rules.max_overlap)
+    if across is not None and not within_class:
+        alive = winners == torch.arange(boxes.shape[1], device=boxes.device)
+        twins = overlaps * (alive[:, :, None] & alive[:, None])
+        best_twins = non_maximum_suppression(twins, proposals.objectness * surest, across)
+        winners = best_twins.gather(1, winners.long())
     if rules.merge:
-        proposals = _merged(proposals, overlaps * (overlaps > rules.max_overlap))
+        proposals = _merged(proposals, rivalry * (rivalry > rules.max_overlap))
     return Verdict(torch.where(filled, winners, EMPTY), proposals)
 
 

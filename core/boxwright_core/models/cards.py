@@ -30,6 +30,8 @@ class Suppression(msgspec.Struct, frozen=True):
     min_score: float = 0.3
     min_points: int = 5
     max_overlap: float = 0.25
+    max_overlap_across_classes: float | None = None
+    """If given, `max_overlap` holds within a class, and this then settles an object's class."""
     by_bounds: bool = False
     """Compare the axis-aligned boxes round the boxes, as the original code does."""
     min_thickness: float = 0.0

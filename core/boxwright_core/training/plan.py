@@ -1,8 +1,10 @@
 """What a training run is asked to do, and what it reports. Needs no torch."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -37,7 +39,17 @@ class Recipe(msgspec.Struct, frozen=True):
 
 
 FROM_SCRATCH = Recipe(steps=15_000, learning_rate=3e-3)
-FINE_TUNING = Recipe(steps=600, learning_rate=1e-3)
+NEW_CLASSES = Recipe(steps=600, learning_rate=1e-3)
+GENTLE_RATE, GENTLE_STEPS_A_SCAN = 1e-4, 10
+
+
+def usual_recipe(scans: int, *, has_base: bool, adds_classes: bool) -> Recipe:
+    """Hard training on a few rooms makes weights worse on others, so only new classes get it."""
+    if not has_base:
+        return FROM_SCRATCH
+    if adds_classes:
+        return NEW_CLASSES
+    return Recipe(min(GENTLE_STEPS_A_SCAN * scans, FROM_SCRATCH.steps), GENTLE_RATE)
 
 
 @dataclass(frozen=True)
@@ -45,7 +57,8 @@ class Job:
     folder: Path
     """Scans with labels."""
     out: Path
-    recipe: Recipe
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """To the usual recipe, by the names of its fields."""
     model: str = "votenet"
     base: str | Path | None = None
     """Weights to fine-tune; with none, training starts from nothing."""
@@ -56,6 +69,16 @@ class Job:
     description: str = ""
     licence: str = ""
     label_format: str | None = None
+
+    def __post_init__(self) -> None:
+        self.adjusted(FROM_SCRATCH)  # refuses a bad value before any work
+
+    def adjusted(self, recipe: Recipe) -> Recipe:
+        return Recipe(**{**msgspec.structs.asdict(recipe), **self.changes})
+
+    @property
+    def seed(self) -> int:
+        return self.adjusted(FROM_SCRATCH).seed
 
     @property
     def checkpoint(self) -> Path:

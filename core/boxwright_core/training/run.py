@@ -18,7 +18,16 @@ from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights, write_weights
 from boxwright_core.training.data import Sample, make_sample
-from boxwright_core.training.plan import Job, Outcome, Progress, Reading, Stepped, Validated
+from boxwright_core.training.plan import (
+    Job,
+    Outcome,
+    Progress,
+    Reading,
+    Recipe,
+    Stepped,
+    Validated,
+    usual_recipe,
+)
 from boxwright_core.training.start import starting_weights
 from boxwright_core.training.trainer import Trainer
 
@@ -36,8 +45,10 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     model, device = find_model(job.model), choose_device(job.device)
     base = None if job.base is None else read_weights(locate_weights(job.base), model)
     scans, held_out = _split(job)
-    start = starting_weights(model, (scan.boxes() for scan in scans), base, job.recipe.seed)
-    samples = []
+    start = starting_weights(model, (scan.boxes() for scan in scans), base, job.seed)
+    adds_classes = base is not None and base.card.classes != start.card.classes
+    usual = usual_recipe(len(scans), has_base=base is not None, adds_classes=adds_classes)
+    recipe, samples = job.adjusted(usual), []
     for scan in scans:
         samples.append(make_sample(read_example(scan), start.card))
         report(Reading(len(samples), len(scans)))
@@ -49,9 +60,9 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
         report(Validated(step, evaluation.mean_average_precision[0]))
         return evaluation.mean_average_precision[0]
 
-    trainer = Trainer(start, samples, job.recipe, device)
+    trainer = Trainer(start, samples, recipe, device)
     before = None if base is None else validate(base, 0)
-    _step_to_the_end(trainer, job, _fingerprint(job, start, samples), report, validate)
+    _step_to_the_end(trainer, job, _fingerprint(job, recipe, start, samples), report, validate)
     after = validate(trainer.weights(), trainer.step)
 
     facts: dict[str, object] = {
@@ -65,7 +76,7 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
         start.card,
         description=job.description or f"Trained on {len(scans)} scans",
         licence=job.licence or start.card.licence,
-        recipe=msgspec.to_builtins(job.recipe) | facts,
+        recipe=msgspec.to_builtins(recipe) | facts,
     )
     write_weights(Weights(card, trainer.weights().tensors), job.out)
     job.checkpoint.unlink()
@@ -97,7 +108,7 @@ def _step_to_the_end(
         done = trainer.fraction_done
         if periods() != was_in:
             trainer.save_checkpoint(checkpoint, fingerprint)
-        rate = trainer.step * job.recipe.batch_size / trainer.seconds
+        rate = trainer.step * trainer.recipe.batch_size / trainer.seconds
         report(Stepped(trainer.step, done, loss, rate, trainer.seconds * (1 - done) / done))
         if done < 1 and int(done * VALIDATIONS) > int(was_done * VALIDATIONS):
             validate(trainer.weights(), trainer.step)
@@ -109,14 +120,14 @@ def _split(job: Job) -> tuple[list[LabelledScan], list[LabelledScan]]:
     if job.validation is not None:
         return scans, find_labelled_scans(job.validation)
     count = min(max(1, int(HELD_OUT_SHARE * len(scans))), MOST_HELD_OUT, len(scans) - 1)
-    order = np.random.default_rng(job.recipe.seed).permutation(len(scans)).tolist()
+    order = np.random.default_rng(job.seed).permutation(len(scans)).tolist()
     # Scored against its own predictions, the old model would look better than it is.
     held = set(sorted(order, key=lambda index: scans[index].unchecked > 0)[:count])
     return [s for i, s in enumerate(scans) if i not in held], [scans[i] for i in sorted(held)]
 
 
-def _fingerprint(job: Job, start: Weights, samples: Sequence[Sample]) -> str:
-    digest = hashlib.sha256(msgspec.json.encode([job.recipe, start.card, str(job.base)]))
+def _fingerprint(job: Job, recipe: Recipe, start: Weights, samples: Sequence[Sample]) -> str:
+    digest = hashlib.sha256(msgspec.json.encode([recipe, start.card, str(job.base)]))
     for sample in samples:
         for array in (sample.points[:16], sample.boxes, sample.classes):
             digest.update(array.tobytes())

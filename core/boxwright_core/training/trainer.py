@@ -24,7 +24,7 @@ class Trainer:
         self, start: Weights, samples: Sequence[Sample], recipe: Recipe, device: torch.device
     ) -> None:
         self.step, self.seconds = 0, 0.0
-        self._card, self._samples, self._recipe, self._device = start.card, samples, recipe, device
+        self._card, self._samples, self.recipe, self._device = start.card, samples, recipe, device
         self._loss = find_model(start.card.model).family().loss
         self._config = config_of(start.card)
         self._network = build_network(start).to(device).train()
@@ -32,14 +32,14 @@ class Trainer:
 
     @property
     def fraction_done(self) -> float:
-        return self._recipe.fraction_done(self.step, self.seconds)
+        return self.recipe.fraction_done(self.step, self.seconds)
 
     def weights(self) -> Weights:
         return Weights(self._card, self._network.state_dict())
 
     def take_step(self) -> float:
         """Learn from one batch, and return its loss."""
-        recipe = self._recipe
+        recipe = self.recipe
         random = np.random.default_rng([recipe.seed, 1, self.step])
         chosen = batch_indices(self.step, recipe.batch_size, len(self._samples), recipe.seed)
         batch = [augment(self._samples[index], self._card, random) for index in chosen]

@@ -46,7 +46,7 @@ class LearningDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Learn from my labels")
         self.resize(780, 420)
-        self.recipe = plan.FINE_TUNING
+        self.recipe_changes: dict[str, float] = {}
         self._runner = runner
         self._job: plan.Job | None = None
         self.status = theme.plain_label(wrap=True)
@@ -82,7 +82,7 @@ class LearningDialog(QDialog):
         self._job = plan.Job(
             folder,
             _unused_path(folder.name),
-            self.recipe,
+            self.recipe_changes,
             choice.model,
             choice.weights,
             preferences.labels_folder(folder),
@@ -91,7 +91,7 @@ class LearningDialog(QDialog):
         )
         for curve in (self.loss, self.score):
             curve.show_points([])
-            curve.setXRange(0, self.recipe.steps)
+            curve.setXRange(0, 100)
         self.status.setText("Looking for labelled scans…")
         self._bar.setValue(0)
         self.use.hide()
@@ -106,6 +106,8 @@ class LearningDialog(QDialog):
                 self.score.show_points([*self.score.points, (step, 100 * score)])
             case plan.Stepped(step, fraction, loss, _, seconds_left):
                 self.loss.show_points([*self.loss.points, (step, loss)])
+                for curve in (self.loss, self.score):
+                    curve.setXRange(0, step / fraction)
                 self._bar.setValue(int(1000 * fraction))
                 self.status.setText(f"Learning: {timedelta(seconds=round(seconds_left))} left")
 

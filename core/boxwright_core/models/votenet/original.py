@@ -83,7 +83,7 @@ def import_checkpoint(checkpoint: Mapping[str, object]) -> Weights:
                 classes,
                 InputSpec(points, square_to_walls=False),
                 msgspec.to_builtins(msgspec.structs.replace(config, vote_factor=vote_factor)),
-                Suppression(by_bounds=True),
+                Suppression(max_overlap_across_classes=0.6, by_bounds=True),
                 f"Original VoteNet checkpoint for {name}",
                 f"Subject to the terms of {name}",
             )
