@@ -187,11 +187,11 @@ class MainWindow(QMainWindow):
 
     def detect(self) -> None:
         if (scan := self.session.scan) is not None:
-            self.status.activity.setText("Starting the model…")
+            self.status.activity.setText("Detecting…")
             self.runner.start(
                 partial(tasks.detect, self.chooser.choice, scan.scene.points),
                 partial(self._show_detection, scan),
-                lambda stage: self.status.activity.setText(f"Detecting: {stage} done"),
+                lambda stage: self.status.show_progress(f"Detecting: {stage} done"),
             )
 
     def cancel(self) -> None:
@@ -238,7 +238,7 @@ class MainWindow(QMainWindow):
         for action in ACTIONS:
             self.commands[action.id].setEnabled(bool(action.enabled(self)))
         self.commands["add"].setChecked(self.pointer.is_placing)
-        self.status.busy.setVisible(self.reader.is_busy or self.runner.job.is_busy)
+        self.status.set_busy(self.reader.is_busy or self.runner.job.is_busy)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

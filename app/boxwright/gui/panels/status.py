@@ -1,10 +1,13 @@
 """The status bar: what is happening, whether the labels are safe, and where models run."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright_core.words import counted
+
+QUIET_MILLISECONDS = 200  # showing the progress of a shorter job would only slow it down
 
 
 class StatusBar(QStatusBar):
@@ -14,12 +17,25 @@ class StatusBar(QStatusBar):
         self.activity, self.device = plain_label(), plain_label(style="muted")
         self.activity.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.saved, self._points = plain_label(style="muted"), plain_label(style="muted")
-        self.busy = QProgressBar(minimum=0, maximum=0, textVisible=False)
-        self.busy.setFixedWidth(140)
+        self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._bar.setFixedWidth(140)
+        self._patience = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
+        self._patience.timeout.connect(self._bar.show)
         self.addPermanentWidget(self.activity, 1)
-        for widget in (self.busy, self.saved, self._points, self.device):
+        for widget in (self._bar, self.saved, self._points, self.device):
             self.addPermanentWidget(widget)
         session.labels_changed.connect(self._refresh)
+
+    def set_busy(self, is_busy: bool) -> None:
+        if not is_busy:
+            self._patience.stop()
+            self._bar.hide()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def show_progress(self, text: str) -> None:
+        if self._bar.isVisible():
+            self.activity.setText(text)
 
     def _refresh(self) -> None:
         session = self._session

@@ -92,6 +92,6 @@ class Camera:
             right, up, back = self.axes @ (points - self.target).T
             aside = np.maximum(np.abs(right) * self.size[1] / self.size[0], np.abs(up))
             needed = np.percentile(aside * FOCAL_LENGTH + back, 99)
-            self.distance = max(1.08 * float(needed), 0.01)
+            self.distance = max(1.16 * float(needed), 0.01)
             middle = np.percentile(self.project(points)[0], [1, 99], axis=0).mean(axis=0)
             self.pan(np.divide(self.size, 2) - middle.clip(0, self.size))

@@ -38,7 +38,7 @@ class CloudItem(GLScatterPlotItem):  # type: ignore[misc]
         seconds = MOVING_SECONDS if self.is_moving else RESTING_SECONDS
         self.pos = everything[: max(FEWEST_POINTS, int(self._points_a_second * seconds))]
         # Fewer points are drawn larger, so that surfaces look as solid.
-        size = np.clip(900 / np.sqrt(len(self.pos)), 2.0, 4.0)
+        size = np.clip(1.8 * self.view().height() / np.sqrt(len(self.pos)), 2.0, 5.0)
         self.size = float(size * self.view().devicePixelRatioF())
         start = time.perf_counter()
         super().paint()
