@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 
@@ -63,7 +62,7 @@ def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
     command = [sys.executable, "-m", "boxwright", "train", rooms, "--out", killed, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("step 4"))
-        process.send_signal(signal.SIGKILL)
+        process.kill()
     assert not killed.exists()
 
     with pytest.raises(BoxwrightError, match="other scans, labels or settings"):

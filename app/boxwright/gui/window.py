@@ -238,7 +238,9 @@ class MainWindow(QMainWindow):
         for action in ACTIONS:
             self.commands[action.id].setEnabled(bool(action.enabled(self)))
         self.commands["add"].setChecked(self.pointer.is_placing)
-        self.status.set_busy(self.reader.is_busy or self.runner.job.is_busy)
+        # Learning has a bar of its own, and animating this one would slow it down.
+        is_detecting = self.runner.job.is_busy and not self.is_learning
+        self.status.set_busy(self.reader.is_busy or is_detecting)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

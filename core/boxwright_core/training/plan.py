@@ -39,17 +39,14 @@ class Recipe(msgspec.Struct, frozen=True):
 
 
 FROM_SCRATCH = Recipe(steps=15_000, learning_rate=3e-3)
-NEW_CLASSES = Recipe(steps=600, learning_rate=1e-3)
-GENTLE_RATE, GENTLE_STEPS_A_SCAN = 1e-4, 10
 
 
 def usual_recipe(scans: int, *, has_base: bool, adds_classes: bool) -> Recipe:
-    """Hard training on a few rooms makes weights worse on others, so only new classes get it."""
+    """Hard training on a few rooms makes weights worse on others, but a new class needs some."""
     if not has_base:
         return FROM_SCRATCH
-    if adds_classes:
-        return NEW_CLASSES
-    return Recipe(min(GENTLE_STEPS_A_SCAN * scans, FROM_SCRATCH.steps), GENTLE_RATE)
+    steps, rate = (max(200, 5 * scans), 3e-4) if adds_classes else (10 * scans, 1e-4)
+    return Recipe(min(steps, FROM_SCRATCH.steps), rate)
 
 
 @dataclass(frozen=True)
