@@ -44,14 +44,14 @@ def train(
         folder,
         out,
         changes,
-        model,
-        weights,
-        labels,
-        validation,
-        device,
-        description,
-        licence,
-        label_format,
+        model=model,
+        base=weights,
+        labels=labels,
+        label_format=label_format,
+        validation=validation,
+        device=device,
+        description=description,
+        licence=licence,
     )
     from boxwright_core.training import run
 

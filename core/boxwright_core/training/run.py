@@ -30,6 +30,7 @@ from boxwright_core.training.plan import (
 )
 from boxwright_core.training.start import starting_weights
 from boxwright_core.training.trainer import Trainer
+from boxwright_core.words import counted
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 60
 VALIDATIONS = 10
@@ -74,7 +75,7 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
         facts["base"] = Path(job.base).name
     card = msgspec.structs.replace(
         start.card,
-        description=job.description or f"Trained on {len(scans)} scans",
+        description=job.description or f"Trained on {counted(len(scans), 'scan')}",
         licence=job.licence or start.card.licence,
         recipe=msgspec.to_builtins(recipe) | facts,
     )

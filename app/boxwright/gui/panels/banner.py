@@ -12,7 +12,6 @@ class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self.is_about_saving = False
         self.message = plain_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._elsewhere = QPushButton("Save in another folder…")
@@ -28,7 +27,6 @@ class Banner(QFrame):
         self.hide()
 
     def tell(self, problem: str, *, about_saving: bool = False) -> None:
-        self.is_about_saving = about_saving
         self.message.setText(sentence(problem))
         self._elsewhere.setVisible(about_saving)
         self.show()

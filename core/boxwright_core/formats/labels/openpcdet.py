@@ -45,11 +45,7 @@ def decode(text: str) -> Boxes:
         if not fields or COMMENT.match(line):
             continue
         values = [_number(field) for field in fields]
-        if (
-            not rows
-            and _number(fields[0]) is None
-            and sum(value is not None for value in values) < 4
-        ):
+        if not rows and values[0] is None and sum(value is not None for value in values) < 4:
             _check_header(fields, number)
             titles += 1
             continue
