@@ -5,7 +5,7 @@ with garbage, and plyfile is under the GPL.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 
 from boxwright_core.arrays import Array
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import parsing
+from boxwright_core.files import parsing, refusing
 from boxwright_core.formats.scenes.fields import header_lines, read_text_rows, scene_from_fields
 from boxwright_core.scene import Scene
 
@@ -56,15 +56,29 @@ class _Element(NamedTuple):
 
 
 def read_ply(path: Path) -> Scene:
+    return scene_from_fields(_read_vertices(path))
+
+
+def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:
+    """Named per-point properties, (N,) each, row for row with `read_scene(path).points`."""
+    with refusing(path):
+        table = _read_vertices(path)
+        finite = np.all([np.isfinite(table[axis]) for axis in "xyz"], axis=0)
+        if missing := [name for name in names if name.lower() not in (table.dtype.names or ())]:
+            raise BoxwrightError(f"its points have no {missing[0]} field")
+        return {name: table[name.lower()][finite] for name in names}
+
+
+def _read_vertices(path: Path) -> Array:
     with path.open("rb") as file, parsing("PLY file"):
         encoding, elements = _read_header(file)
         if not any(element.name == "vertex" and element.rows for element in elements):
             raise BoxwrightError("it has no points")
         if encoding == "ascii":
-            return scene_from_fields(_read_text(file, elements))
+            return _read_text(file, elements)
         if sum(element.least_bytes for element in elements) > path.stat().st_size - file.tell():
             raise BoxwrightError("it is truncated: its header promises more than it holds")
-        return scene_from_fields(_read_binary(file, elements))
+        return _read_binary(file, elements)
 
 
 def encode_ply(points: Array, colors: Array, extras: Mapping[str, Array]) -> bytes:
