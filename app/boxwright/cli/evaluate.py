@@ -1,13 +1,18 @@
 """`boxwright eval`"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import boxwright
 from boxwright.cli import console, options
-from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
+from boxwright_core.formats.labels import KITTI
 from boxwright_core.words import counted, unchecked_warning
+
+if TYPE_CHECKING:
+    from boxwright_core.engine.detector import Detector
 
 
 def evaluate(
@@ -22,14 +27,49 @@ def evaluate(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Score a model against labels: average precision at an IoU of 0.25 and 0.5."""
+    """Score a model against labels: average precision at an IoU of 0.25 and 0.5, or KITTI's."""
     scans = find_labelled_scans(folder, labels, label_format)
     detector = boxwright.load_model(model, weights, device)
-    from boxwright_core.engine.scoring import read_example, score
-
     console.note(f"Scoring {detector.name} on {counted(len(scans), 'scan')}, on {detector.device}")
     if unchecked := sum(scan.unchecked for scan in scans):
         console.note(f"Note: {unchecked_warning(unchecked)}")
+    if all(scan.format.id.startswith(KITTI.id) for scan in scans):
+        _score_as_kitti(detector, folder, scans, as_json)
+    else:
+        _score(detector, folder, scans, per_class, as_json)
+
+
+def _score_as_kitti(
+    detector: "Detector", folder: Path, scans: list[LabelledScan], as_json: bool
+) -> None:
+    from boxwright_core.engine.kitti_evaluation import evaluate_kitti
+    from boxwright_core.engine.scoring import MIN_SCORE
+
+    result = evaluate_kitti(
+        (detector.detect(boxwright.read_scene(labelled.scan), MIN_SCORE), labelled.labels)
+        for labelled in console.tracked(scans, len(scans), "Scoring")
+    )
+    if not result.scores:
+        raise boxwright.BoxwrightError(
+            f"the labels of {folder} hold no Car, Pedestrian or Cyclist that KITTI's rules count"
+        )
+    if as_json:
+        console.say_json({"scans": len(scans), "protocol": "kitti", **vars(result)})
+        return
+    rows = (
+        [score.label, score.view, str(score.iou), "/".join(map(str, score.objects))]
+        + ["-" if ap is None else f"{100 * ap:.1f}" for ap in score.average_precision]
+        for score in result.scores
+    )
+    headers = ["class", "view", "IoU", "objects", "easy", "moderate", "hard"]
+    console.say_table(headers, rows, numeric=True)
+
+
+def _score(
+    detector: "Detector", folder: Path, scans: list[LabelledScan], per_class: bool, as_json: bool
+) -> None:
+    from boxwright_core.engine.scoring import read_example, score
+
     examples = map(read_example, console.tracked(scans, len(scans), "Scoring"))
     result = score(detector, examples, per_class=per_class)
     if not result.classes:

@@ -7,6 +7,7 @@ from boxwright_core.annotation.store import read_document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import (
+    KITTI,
     LABEL_FORMATS,
     NATIVE,
     LabelFormat,
@@ -51,12 +52,17 @@ def find_labelled_scans(
 def _labels_of(
     scan: Path, folder: Path, labels: Path | None, entry: LabelFormat
 ) -> LabelledScan | None:
-    places = [scan.parent, scan.absolute().parent.parent / "labels"]
+    places = [
+        scan.parent,
+        scan.absolute().parent.parent / ("label_2" if entry is KITTI else "labels"),
+    ]
     if labels is not None:
         # As in the window, a document that was not moved is still the scan's own.
         places = [labels / scan.parent.relative_to(folder), *places[: entry is NATIVE]]
     path = next(filter(Path.is_file, (place / entry.name_for(scan) for place in places)), None)
-    if path is None:
+    if path is None or (
+        entry.suffix == ".txt" and (entry is KITTI) != (path.parent.name == "label_2")
+    ):
         return None
     if entry is not NATIVE:
         return LabelledScan(scan, path, entry)

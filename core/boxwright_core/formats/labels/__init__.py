@@ -9,7 +9,7 @@ from boxwright_core.annotation.document import Document, decode_document, encode
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import StrPath, read_text, refusing, write_atomically
-from boxwright_core.formats.labels import openpcdet, votenet
+from boxwright_core.formats.labels import kitti, openpcdet, votenet
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,12 @@ NATIVE = LabelFormat(
     lambda path: decode_document(read_text(path)).boxes(),
     encode_document,
 )
+KITTI = LabelFormat(
+    "kitti", "KITTI labels", ".txt", lambda scan: f"{scan.stem}.txt", kitti.read, None
+)
 LABEL_FORMATS = (
     NATIVE,
+    KITTI,
     LabelFormat(
         "openpcdet",
         "OpenPCDet text",
@@ -95,6 +99,8 @@ def write_labels(boxes: Boxes, path: StrPath, format: str | None = None) -> None
 
 def _format_by_ending(path: Path) -> str:
     matches = [entry.id for entry in LABEL_FORMATS if entry.suffix == path.suffix.lower()]
+    if KITTI.id in matches:
+        return KITTI.id if path.absolute().parent.name == "label_2" else "openpcdet"
     if len(matches) != 1:
         raise BoxwrightError("its ending does not settle the format, so name one")
     return matches[0]

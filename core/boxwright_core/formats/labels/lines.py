@@ -1,0 +1,53 @@
+"""Text with a box a line, also as people save it: other separators, decimal commas, titles."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+from boxwright_core.errors import BoxwrightError
+
+DECIMALS = 6
+LONGEST_LINE = 4096
+COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but a spreadsheet's #REF! is a lost number
+SPACES = r"(?<![,\s])\s+(?![,\s])"
+SEPARATORS = (";", r"\|", r"\t+", SPACES, ",", r"\s*[;|,]\s*|\s+")
+
+
+def split_lines(text: str, least: int) -> Iterator[tuple[int, list[str], bool]]:
+    """Each line's number, its fields, and whether spaces part them. `least` is a box's count."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > LONGEST_LINE:
+            raise BoxwrightError(f"line {number} is longer than {LONGEST_LINE:,} characters")
+        for separator in SEPARATORS:  # commas may be decimal, so they come late
+            fields = [field.strip().strip('"') for field in re.split(separator, line.strip())]
+            while fields and not fields[-1]:
+                fields.pop()
+            if len(fields) >= least:
+                break
+        if fields and not COMMENT.match(line):
+            yield number, fields, separator == SPACES
+
+
+def to_number(field: str) -> float | None:
+    try:
+        value = float(field.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def is_title(fields: list[str]) -> bool:
+    values = [to_number(field) for field in fields]
+    return values[0] is None and sum(value is not None for value in values) < 4
+
+
+def as_fields(values: Iterable[float]) -> str:
+    return " ".join(f"{value:z.{DECIMALS}f}" for value in values)
+
+
+def as_word(label: str) -> str:
+    """A class name as one field, which no reader takes for several, a comment or a formula."""
+    word = re.sub(r'[\s;|,"\ufeff\x00-\x1f]+', "_", label.strip())
+    if not word:
+        raise BoxwrightError("this format cannot hold a box with no class name")
+    return f"_{word}" if word[0] in "#=+-@" else word
