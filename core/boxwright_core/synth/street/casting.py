@@ -7,6 +7,7 @@ import numpy as np
 
 from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.street.draws import patchy_luck
 from boxwright_core.synth.street.forms import Crossing
 from boxwright_core.synth.street.lidar import Lidar
 from boxwright_core.synth.street.scenery import Scenery
@@ -16,7 +17,8 @@ _CORNERS = np.array(list(product((-1, 1), repeat=3))).T
 _RADII = np.geomspace(1.5, 120, 120, dtype=np.float32)  # where the ground's height is sampled
 _BATCH = 8192  # rays at a time, so that a form's working arrays stay in the cache
 _NEAREST = 0.8
-_GLASS = 0.4  # its reflectance, as a share of the paint's
+_SHALLOWEST = 0.06  # grass stops a ray that skims it no earlier than one at this gradient
+_GLASS = 0.12  # its reflectance, as a share of the paint's
 
 
 class Echoes(NamedTuple):
@@ -33,7 +35,9 @@ def cast(dice: Dice, lidar: Lidar, terrain: Terrain, scenery: Scenery) -> Echoes
     if scenery.forms:
         solids, rays = _candidates(lidar, scenery)
         solids, rays, crossing = _cross(lidar, scenery, solids, rays)
-        distances, brightness = _stop(dice, crossing, scenery.materials[:, solids])
+        entries = lidar.directions.reshape(3, -1).take(rays, axis=1) * crossing.enters
+        luck = patchy_luck(dice, entries, dice(0.4, 1.0))
+        distances, brightness = _stop(dice, crossing, scenery.materials[:, solids], luck)
         np.minimum.at(ranges.reshape(-1), rays, distances)
         nearest = (distances == ranges.take(rays)) & np.isfinite(distances)
         reflectances.put(rays[nearest], brightness[nearest])
@@ -45,16 +49,16 @@ def _cast_at_ground(dice: Dice, lidar: Lidar, terrain: Terrain) -> tuple[Floats,
     """Ranges and reflectances."""
     cos, sin = np.cos(lidar.azimuths), np.sin(lidar.azimuths)
     heights = terrain.height(cos[:, None] * _RADII, sin[:, None] * _RADII) - lidar.eye_height
-    radii, hit = _first_contact(heights, np.tan(lidar.elevations))
+    radii, closing, hit = _first_contact(heights, np.tan(lidar.elevations))
     grass = terrain.grass(radii * cos, radii * sin)
-    radii *= 1 - grass * dice.uniform(*radii.shape) ** 2 / lidar.eye_height
+    radii -= grass * dice.uniform(*radii.shape) ** 2 / np.maximum(closing, _SHALLOWEST)
     ranges = np.where(hit, radii / np.cos(lidar.elevations)[:, None], np.inf)
     reflectances = np.where(grass > 0, dice(0.2, 0.4), dice(0.1, 0.22))
     return np.ascontiguousarray(ranges, np.float32), np.ascontiguousarray(reflectances, np.float32)
 
 
-def _first_contact(heights: Floats, slopes: Floats) -> tuple[Floats, Bools]:
-    """The (B, A) radii where rays of B slopes meet (A, R) profiles, and whether they do."""
+def _first_contact(heights: Floats, slopes: Floats) -> tuple[Floats, Floats, Bools]:
+    """Where rays of B slopes meet (A, R) profiles, how steeply, and whether they do: all (B, A)."""
     horizons = np.maximum.accumulate(heights / _RADII, axis=1)
     columns = np.arange(len(heights))
     # Setting the columns' horizons far apart lets one search serve them all.
@@ -63,8 +67,9 @@ def _first_contact(heights: Floats, slopes: Floats) -> tuple[Floats, Bools]:
     after = np.clip(found, 1, len(_RADII) - 1)
     above = slopes[:, None] * _RADII[after - 1] - heights[columns, after - 1]
     below = heights[columns, after] - slopes[:, None] * _RADII[after]
-    share = np.clip(above / np.maximum(above + below, 1e-6), 0, 1)
-    return _RADII[after - 1] + share * np.diff(_RADII)[after - 1], found < len(_RADII)
+    steps = np.diff(_RADII)[after - 1]
+    closing = np.maximum(above + below, 1e-6) / steps
+    return _RADII[after - 1] + np.clip(above / closing, 0, steps), closing, found < len(_RADII)
 
 
 def _bounds(scenery: Scenery) -> tuple[Floats, Floats]:
@@ -118,13 +123,13 @@ def _cross(lidar: Lidar, scenery: Scenery, solids: Ints, rays: Ints) -> tuple[In
     return solids[met], rays[met], Crossing(*distances.take(met, axis=1), *glass.take(met, axis=1))
 
 
-def _stop(dice: Dice, crossing: Crossing, materials: Floats) -> tuple[Floats, Floats]:
+def _stop(dice: Dice, crossing: Crossing, materials: Floats, luck: Floats) -> tuple[Floats, Floats]:
     """Where each ray stops in its solid, or infinity if it passes, and the reflectance there."""
     reflectances, gaps, depths, clarities = materials
-    luck = dice.uniform(len(gaps))
-    distances = crossing.enters + depths * dice.bulk.standard_exponential(len(gaps), np.float32)
+    distances = crossing.enters - depths * np.log(luck)
     # A ray that gets in by a window stops on the far side, unless that is a window too.
     inside = crossing.enters_glass & (luck < clarities)
-    passes = (luck < gaps) | (distances > crossing.leaves) | (inside & crossing.leaves_glass)
+    passes = (dice.uniform(len(gaps)) < gaps) | (distances > crossing.leaves)
+    passes |= inside & crossing.leaves_glass
     distances = np.where(passes, np.inf, np.where(inside, crossing.leaves, distances))
     return distances, np.where(crossing.enters_glass, _GLASS * reflectances, reflectances)

@@ -8,6 +8,10 @@ from boxwright_core.synth.street.site import Mix
 
 TRAFFIC: Mix = {vehicles.car: 86, vehicles.van: 6, vehicles.truck: 5, vehicles.bus: 3}
 PARKED: Mix = {vehicles.car: 89, vehicles.van: 5, vehicles.trailer: 2, structures.skip: 2}
+ON_FOOT: Mix = {people.pedestrian: 1}
+RIDING: Mix = {people.cyclist: 1}
+HOUSES: Mix = {structures.building: 1}
+VERGES: Mix = {structures.bollard: 3, structures.sign: 1, plants.tree: 2}
 FURNITURE: Mix = {
     structures.pole: 6,
     structures.sign: 5,
@@ -15,7 +19,9 @@ FURNITURE: Mix = {
     structures.cabinet: 3,
     structures.bins: 3,
     structures.bench: 1,
-    people.bicycle: 3,
+    structures.jumble: 3,
+    people.bicycle: 2,
+    people.bicycle_rack: 1.5,
     plants.tree: 6,
     plants.sapling: 2,
     plants.bush: 2,
@@ -62,22 +68,36 @@ class District(NamedTuple):
 
 
 DISTRICTS = {
+    "back street": District(
+        share=18,
+        lanes=(1, 1),
+        headway=(20, 150),
+        parking=0.65,
+        car_park=0,
+        junction=0.2,
+        built_up=0.85,
+        setback=(0, 3),
+        pavement=(0.3, 1.6),
+        bank=(-0.1, 0.5),
+        border=_GARDEN_EDGES,
+        people=0.8,
+    ),
     "suburb": District(
-        share=34,
+        share=26,
         lanes=(1, 2),
         headway=(15, 110),
         parking=0.75,
         car_park=0.1,
         junction=0.35,
         built_up=0.9,
-        setback=(1, 8),
-        pavement=(1, 3),
+        setback=(0.5, 7),
+        pavement=(0.5, 2.5),
         bank=(-0.3, 0.6),
         border=_GARDEN_EDGES,
         people=1,
     ),
     "town": District(
-        share=26,
+        share=20,
         lanes=(2, 4),
         headway=(3, 60),
         parking=0.6,
@@ -85,13 +105,13 @@ DISTRICTS = {
         junction=0.55,
         built_up=0.95,
         setback=(0, 1.5),
-        pavement=(2, 7),
+        pavement=(1.5, 6),
         bank=(0, 0.1),
         border=FURNITURE,
         people=2.2,
     ),
     "car parks": District(
-        share=12,
+        share=10,
         lanes=(1, 2),
         headway=(20, 120),
         parking=0.3,
@@ -105,7 +125,7 @@ DISTRICTS = {
         people=1,
     ),
     "country": District(
-        share=18,
+        share=17,
         lanes=(2, 3),
         headway=(10, 90),
         parking=0.06,
@@ -119,7 +139,7 @@ DISTRICTS = {
         people=0.4,
     ),
     "motorway": District(
-        share=10,
+        share=9,
         lanes=(3, 6),
         headway=(8, 70),
         parking=0,

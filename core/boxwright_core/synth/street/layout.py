@@ -5,19 +5,22 @@ from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.shape import Span, divide, span
-from boxwright_core.synth.street import people, plants, structures
 from boxwright_core.synth.street.districts import (
     DISTRICTS,
     FURNITURE,
+    HOUSES,
+    ON_FOOT,
     PARKED,
+    RIDING,
     TRAFFIC,
+    VERGES,
     WILDS,
     YARDS,
     District,
 )
-from boxwright_core.synth.street.site import REACH, Site
+from boxwright_core.synth.street.draws import normal
+from boxwright_core.synth.street.site import REACH, Mix, Site
 from boxwright_core.synth.street.terrain import Side, Terrain
-from boxwright_core.synth.street.things import normal
 
 _WHOLE_ROAD = (-REACH, REACH)
 _SQUARE = math.pi / 2
@@ -32,7 +35,7 @@ class _Roadside(NamedTuple):
 
 def build_street(dice: Dice, field_of_view: float) -> Site:
     district = DISTRICTS[dice.weighted({name: row.share for name, row in DISTRICTS.items()})]
-    lane_width, count = dice(2.8, 3.7), dice.count(*district.lanes)
+    lane_width, count = dice(2.5, 3.7), dice.count(*district.lanes)
     own = dice.count(0, (count - 1) // 2) if dice.chance(0.8) else dice.count(0, count - 1)
     lanes = [(lane - own) * lane_width for lane in range(count)]
     left = _draw_roadside(dice, district, 1, lanes[-1] + lane_width / 2)
@@ -55,7 +58,7 @@ def build_street(dice: Dice, field_of_view: float) -> Site:
 def _draw_roadside(dice: Dice, district: District, sign: int, lanes_edge: float) -> _Roadside:
     edge, parking_yaw = lanes_edge + dice(0, 0.8), None
     if dice.chance(district.parking):
-        parking_yaw = dice.weighted({0.0: 7, _SQUARE: 2, dice(0.7, 1.2): 1})
+        parking_yaw = dice.weighted({0.0: 12, _SQUARE: 2, dice(0.7, 1.2): 1})
         edge += _BAY_DEPTH if parking_yaw else dice(1.5, 2.3)
     car_park = dice.chance(district.car_park)
     side = Side(
@@ -65,7 +68,7 @@ def _draw_roadside(dice: Dice, district: District, sign: int, lanes_edge: float)
         pavement=dice(*district.pavement),
         bank=dice.around(0.3) if car_park else dice(*district.bank),
         bank_width=dice(3, 12),
-        grass=0 if car_park or dice.chance(district.built_up / 2) else dice(0.02, 0.3),
+        grass=0 if car_park or dice.chance(district.built_up / 2) else dice(0.15, 0.55) ** 2,
     )
     return _Roadside(side, parking_yaw, car_park)
 
@@ -86,7 +89,7 @@ def _add_junction(site: Site, junction: Span, *, deserted: bool) -> None:
             while across < 45:
                 site.put(TRAFFIC, (start + end) / 2, across, normal(dice, yaw, 0.06))
                 across += 5.5 + dice(0, headway)
-        for mix in (TRAFFIC, {people.cyclist: 1.0}, {people.pedestrian: 1.0}):
+        for mix in (TRAFFIC, RIDING, ON_FOOT):
             if dice.chance(0.5):  # turning or crossing
                 site.put(mix, dice(*junction), dice.around(8), dice.around(math.pi))
     site.reserve(middle, 0, junction[1] - junction[0], dice(40, 120))
@@ -125,38 +128,38 @@ def _park(site: Site, stretch: Span, across: float, yaw: float, flush: int) -> N
 
 def _add_people(site: Site, district: District, side: Side) -> None:
     dice = site.dice
-    for _ in range(round(district.people * dice(0, 2.0))):
+    for _ in range(round(district.people * dice(0, 3.0))):
         across = side.sign * dice.pick(dice(0, side.edge), dice(side.edge - 1, side.boundary))
         yaw = normal(dice, dice.pick(0, math.pi), 0.15)
-        site.put({people.cyclist: 1}, dice.around(50), across, yaw)
-    for _ in range(round(district.people * dice(0, 2.6))):
+        site.put(RIDING, dice.around(50), across, yaw)
+    for _ in range(round(district.people * dice(0, 4.2))):
         along, yaw = dice.around(45), _any_yaw(dice)
         across = side.sign * dice(0 if dice.chance(0.2) else side.edge + 0.4, side.boundary + 0.5)
         for member in range(dice.pick(1, 1, 1, 2, 2, 4)):
             place = along + dice.around(0.6 * member), across + dice.around(0.9 * member)
-            site.put({people.pedestrian: 1}, *place, normal(dice, yaw, 0.2))
+            site.put(ON_FOOT, *place, normal(dice, yaw, 0.2))
 
 
 def _add_surroundings(site: Site, district: District, roadside: _Roadside) -> None:
     dice, side = site.dice, roadside.side
-    sign, built_up = side.sign, dice.chance(district.built_up)
-    depth = dice(8, 30) if roadside.car_park else dice(*district.setback)
+    built_up = dice.chance(district.built_up)
+    setback = dice(8, 30) if roadside.car_park else dice(*district.setback)
+
+    def line(mix: Mix, distance: float, widest_gap: float, untidiness: float) -> None:
+        across, gaps = side.sign * distance, (0.15, widest_gap)
+        site.line(mix, _WHOLE_ROAD, across, gaps, flush=side.sign, untidiness=untidiness)
+
     if built_up:
-        front, gaps = sign * (side.boundary + depth), (0.3, dice.pick(1, 5, 14))
-        site.line({structures.building: 1}, _WHOLE_ROAD, front, gaps, flush=sign, untidiness=0.1)
+        line(HOUSES, side.boundary + setback, dice.pick(1, 5, 14), 0.1)
     if dice.chance(0.8):
-        gaps = (0.05, dice.pick(0.3, 3, 10))
-        site.line(district.border, _WHOLE_ROAD, sign * side.boundary, gaps, flush=sign)
-    kerbside = (
-        FURNITURE if built_up else {structures.bollard: 3, structures.sign: 1, plants.tree: 2}
-    )
-    gaps = (1, dice(8, 40))
-    site.line(kerbside, _WHOLE_ROAD, sign * (side.edge + 0.4), gaps, flush=sign, untidiness=0.3)
+        line(district.border, side.boundary, dice.pick(0.3, 3, 10), 0)
+    line(FURNITURE if built_up else VERGES, side.edge + 0.4, dice(8, 40), 0.3)
     if not built_up and dice.chance(0.6):  # the edge of a wood
-        across = sign * (side.boundary + dice(1, 20))
-        site.line(WILDS, _WHOLE_ROAD, across, (0, 2), flush=sign, untidiness=0.8)
-    for _ in range(dice.count(15, 70)):
-        across = sign * (side.boundary + 1 + 45 * dice(0, 1) ** 2)
+        line(WILDS, side.boundary + dice(1, 20), 2, 0.8)
+    if setback > 2 and dice.chance(0.6):  # front gardens, or an overgrown verge
+        line(WILDS, side.boundary + dice(0, 2), dice(1, 8), 0.6)
+    for _ in range(dice.count(25, 150)):
+        across = side.sign * (side.boundary + 1 + 45 * dice(0, 1) ** 2)
         site.put(YARDS if built_up else WILDS, dice(*_WHOLE_ROAD), across, _any_yaw(dice))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.street.things import normal
+from boxwright_core.synth.street.draws import normal, patchy_luck
 
 _BEAM_SHARES = {16: 7, 32: 16, 64: 70, 128: 7}
 _MAX_RANGE = 120.0
@@ -37,10 +37,12 @@ class Lidar:
         """Which (B, A) echoes are strong enough. Faint, far and grazing ones tend to be lost."""
         ranges = np.minimum(ranges, _MAX_RANGE)
         strengths = reflectances * np.sqrt(self._incidence(ranges))
-        gains = dice(115, 165) * (0.85 + 0.3 * dice.uniform(len(ranges), 1))
+        gains = dice(120, 175) * (0.85 + 0.3 * dice.uniform(len(ranges), 1))
         fading = ranges * ranges / (gains * gains * strengths + 1e-6)
-        chances = np.minimum(0.35 + 6 * strengths, dice(0.95, 1)) / (1 + fading * fading * fading)
-        return (dice.uniform(*ranges.shape) < chances) & (ranges < _MAX_RANGE)
+        chances = np.minimum(0.08 + 10 * strengths, dice(0.98, 1)) / (1 + fading * fading * fading)
+        luck = patchy_luck(dice, (self.directions * ranges).reshape(3, -1), dice(0.5, 1.5))
+        detected: Bools = (luck.reshape(ranges.shape) < chances) & (ranges < _MAX_RANGE)
+        return detected
 
     def measure(self, dice: Dice, ranges: Floats, detected: Bools) -> Floats:
         """(N, 3) points, with noise on each range and a calibration error on each beam."""

@@ -3,8 +3,10 @@
 import math
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.shape import divide, span
+from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import BALL, DRUM, WHEEL
-from boxwright_core.synth.street.things import Material, Thing, Triple, matt, normal
+from boxwright_core.synth.street.things import Material, Thing, Triple, matt
 
 
 def pedestrian(dice: Dice) -> Thing:
@@ -52,7 +54,7 @@ def cyclist(dice: Dice) -> Thing:
 
 def bicycle(dice: Dice) -> Thing:
     thing = Thing(normal(dice, 1.76, 0.1), normal(dice, 0.6, 0.07), 1.1)
-    frame, spokes, axle = matt(dice), matt(dice, dice(0.45, 0.8)), thing.length / 2 - 0.35
+    frame, spokes, axle = matt(dice), matt(dice, dice(0.3, 0.75)), thing.length / 2 - 0.35
     for x in (axle, -axle):
         thing.stand(WHEEL, (0.7, 0.07, 0.7), spokes, (x, 0, 0))
     thing.limb((axle, 0, 0.35), (0.38, 0, 1.02), 0.06, frame)
@@ -62,6 +64,16 @@ def bicycle(dice: Dice) -> Thing:
     if dice.chance(0.4):
         thing.stand(DRUM, (0.4, 0.36, 0.28), frame, (-axle, 0, dice(0.45, 0.75)))  # luggage
     return thing
+
+
+def bicycle_rack(dice: Dice) -> Thing:
+    count, spacing = dice.count(2, 7), dice(0.45, 0.8)
+    rack = Thing(1.9, count * spacing, 1.1)
+    for bay in divide(span(rack.width), count):
+        for solid in bicycle(dice).solids:
+            x, y, z = solid.centre
+            rack.solids.append(solid._replace(centre=(x, y + sum(bay) / 2, z)))
+    return rack
 
 
 def _cloth(dice: Dice) -> Material:

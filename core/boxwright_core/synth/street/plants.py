@@ -26,7 +26,7 @@ def thicket(dice: Dice) -> Thing:
 
 def hedge(dice: Dice) -> Thing:
     length, width, height = dice(2.5, 12), dice(0.6, 1.7), dice(0.7, 2.4)
-    thing, leaves = Thing(length, width, height), _foliage(dice)
+    thing, leaves = Thing(length, width, height, soft=True), _foliage(dice)
     thing.stand(BLOCK, (length, width * 0.9, height * 0.9), leaves)
     for _ in range(dice.count(0, 4)):
         centre = (dice.around(length * 0.35), dice.around(0.15), height * dice(0.5, 0.7))
@@ -36,7 +36,7 @@ def hedge(dice: Dice) -> Thing:
 
 def tall_grass(dice: Dice) -> Thing:
     length, width, height = dice(2, 9), dice(1, 4), dice(0.3, 1.2)
-    thing = Thing(length, width, height)
+    thing = Thing(length, width, height, soft=True)
     thing.add(BALL, (0, 0, 0), (length, width, 2 * height), Material(0.4, depth=dice(0.4, 1.5)))
     return thing
 
@@ -53,14 +53,18 @@ def tree(dice: Dice) -> Thing:
 
 
 def _foliage(dice: Dice) -> Material:
-    return Material(dice(0.25, 0.6), depth=dice.pick(dice(0.04, 0.15), dice(0.1, 0.5)))
+    return Material(dice(0.25, 0.6), depth=dice.pick(dice(0.05, 0.2), dice(0.15, 0.7)))
 
 
 def _clump(dice: Dice, length: float, width: float, height: float) -> Thing:
-    thing, leaves = Thing(length, width, height), _foliage(dice)
+    thing, leaves = Thing(length, width, height, soft=True), _foliage(dice)
     for _ in range(dice.count(2, 5)):
         share, top = dice(0.45, 0.9), height * dice(0.6, 1)
         slack = (1 - share) / 2
         centre = (dice.around(length * slack), dice.around(width * slack), 0.4 * top)
         thing.add(BALL, centre, (length * share, width * share, 1.2 * top), leaves)
+    for _ in range(dice.count(0, 6)):  # shoots, which break up the smooth outline
+        centre = (dice.around(0.4 * length), dice.around(0.4 * width), height * dice(0.3, 0.8))
+        size = (length * dice(0.1, 0.35), width * dice(0.15, 0.4), height * dice(0.3, 0.7))
+        thing.add(BALL, centre, size, leaves, dice.around(0.7))
     return thing

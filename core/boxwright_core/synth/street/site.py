@@ -26,6 +26,7 @@ class _Footprint(NamedTuple):
     pose: Pose
     length: float
     width: float
+    soft: bool = False
 
     def cells(self) -> list[tuple[int, int]]:
         x, y, dx, dy = self.pose.x, self.pose.y, self._reach(0), self._reach(math.pi / 2)
@@ -33,7 +34,9 @@ class _Footprint(NamedTuple):
         rows = range(int((y - dy) // _CELL), int((y + dy) // _CELL) + 1)
         return [(column, row) for column in columns for row in rows]
 
-    def overlaps(self, other: "_Footprint") -> bool:
+    def clashes_with(self, other: "_Footprint") -> bool:
+        if self.soft and other.soft:
+            return False
         dx, dy = other.pose.x - self.pose.x, other.pose.y - self.pose.y
         for yaw in (self.pose.yaw, other.pose.yaw):
             for axis in (yaw + math.pi / 2, yaw):
@@ -100,11 +103,12 @@ class Site:
         return distance < REACH and distance * outside < _MARGIN
 
     def _settle(self, thing: Thing, along: float, across: float, yaw: float) -> None:
-        footprint = _Footprint(self.terrain.locate(along, across, yaw), thing.length, thing.width)
+        pose = self.terrain.locate(along, across, yaw)
+        footprint = _Footprint(pose, thing.length, thing.width, thing.soft)
         neighbours = (other for cell in footprint.cells() for other in self._taken[cell])
-        if not any(footprint.overlaps(other) for other in neighbours):
+        if not any(footprint.clashes_with(other) for other in neighbours):
             self._take(footprint)
-            self.placed.append(Placed(thing, footprint.pose))
+            self.placed.append(Placed(thing, pose))
 
     def _take(self, footprint: _Footprint) -> None:
         for cell in footprint.cells():

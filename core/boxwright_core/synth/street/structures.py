@@ -2,7 +2,7 @@
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.shape import divide, span
-from boxwright_core.synth.street.forms import BALL, BLOCK, DRUM, GABLE
+from boxwright_core.synth.street.forms import BALL, BLOCK, DRUM, GABLE, Form
 from boxwright_core.synth.street.things import Material, Thing, matt
 
 _FOOTING = 1.5  # walls go this far into the ground, which may fall away beside them
@@ -98,6 +98,19 @@ def skip(dice: Dice) -> Thing:
     for start, end in divide(span(thing.length), dice.count(1, 3)):
         size = (end - start, thing.width * dice(0.8, 1), thing.height * dice(0.6, 1))
         thing.stand(BLOCK, size, matt(dice), ((start + end) / 2, 0, 0))
+    return thing
+
+
+def jumble(dice: Dice) -> Thing:
+    """Random solids, which stand in for everything that has no model of its own."""
+    forms: tuple[Form, ...] = (BLOCK, DRUM, BALL)
+    thing = Thing(dice(0.8, 4.5), dice(0.5, 2.2), dice(0.6, 2.2))
+    for _ in range(dice.count(3, 8)):
+        length, width, height = dice(0.05, 0.6), dice(0.05, 0.8), dice(0.1, 0.7)
+        x, y = dice.around(1 - length) * thing.length / 2, dice.around(1 - width) * thing.width / 2
+        foot = (x, y, dice.pick(0, dice(0, 1 - height)) * thing.height)
+        size = (length * thing.length, width * thing.width, height * thing.height)
+        thing.stand(dice.pick(*forms), size, matt(dice, dice.pick(0, 0.5)), foot)
     return thing
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from boxwright_core.arrays import Floats
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.shape import Pose, Span
-from boxwright_core.synth.street.things import normal
+from boxwright_core.synth.street.draws import normal
 
 
 class Side(NamedTuple):
@@ -64,7 +64,8 @@ class Terrain:
     def lie(self, x: Floats, y: Floats) -> Floats:
         """The height without kerbs and banks, which is what things lean with."""
         slope = self._tilt[0] * x + self._tilt[1] * y + self._sag * x * x
-        return slope + _waves(self._swell, x, y)
+        heights: Floats = slope + _waves(self._swell, x, y)
+        return heights
 
     def grass(self, x: Floats, y: Floats) -> Floats:
         """The height of the grass, which is zero where the ground is paved."""

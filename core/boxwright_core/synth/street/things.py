@@ -16,7 +16,7 @@ Triple = tuple[float, float, float]
 class Material(NamedTuple):
     reflectance: float
     gaps: float = 0.0  # the share of rays that pass, as through a fence
-    depth: float = 0.0  # how far a ray gets into foliage, on average
+    depth: float = 0.0  # how far a ray gets below the surface, on average
     clarity: float = 0.0  # the share of rays that pass the form's panes
 
 
@@ -36,6 +36,7 @@ class Thing:
     width: float
     height: float
     label: str | None = None
+    soft: bool = False  # soft things may grow into each other
     solids: list[Solid] = field(default_factory=list)
 
     def add(
@@ -68,8 +69,3 @@ Maker = Callable[[Dice], Thing]
 
 def matt(dice: Dice, gaps: float = 0.0) -> Material:
     return Material(dice(0.15, 0.7), gaps)
-
-
-def normal(dice: Dice, mean: float, deviation: float) -> float:
-    """A bell-shaped draw that never strays past three deviations."""
-    return mean + dice.around(deviation) + dice.around(deviation) + dice.around(deviation)

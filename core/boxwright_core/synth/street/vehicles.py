@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.shape import Span
+from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import (
     BALL,
     BLOCK,
@@ -16,11 +17,11 @@ from boxwright_core.synth.street.forms import (
     from_side,
     mirrored,
 )
-from boxwright_core.synth.street.things import Material, Thing, matt, normal
+from boxwright_core.synth.street.things import Material, Thing, matt
 
 _RUBBER = Material(0.14)
 _REFLECTOR = Material(1.0)
-_UPHOLSTERY = Material(0.13)
+_UPHOLSTERY = Material(0.08)
 
 
 class _Style(NamedTuple):
@@ -52,7 +53,7 @@ _VANS = {
 
 
 def car(dice: Dice) -> Thing:
-    return _motor(dice, dice.weighted(_CARS), "Car", clarity=dice(0.3, 0.9))
+    return _motor(dice, dice.weighted(_CARS), "Car", clarity=dice(0.2, 0.9))
 
 
 def van(dice: Dice) -> Thing:
@@ -102,12 +103,12 @@ def _motor(dice: Dice, style: _Style, label: str | None, clarity: float) -> Thin
         label,
     )
     # KITTI's boxes are a little longer than their cars, and no wider than the doors.
-    length, width = thing.length * dice(0.94, 1.01), thing.width * dice(0.97, 1.06)
+    length, width = thing.length * dice(0.91, 1.01), thing.width * dice(0.94, 1.05)
     height = thing.height * dice(0.97, 1.03)
     sill, waist = height * dice(0.1, 0.17), height * (style.waist + dice.around(0.035))
     paint = _paint(dice, clarity)
-    tail, cowl = style.cabin[0] + dice(0, 0.05), style.cabin[1] + dice.around(0.06)
-    roof = (min(style.roof[0] + dice(0.04, 0.1), -0.2), style.roof[1] + dice.around(0.06))
+    tail, cowl = style.cabin[0] + dice(-0.01, 0.03), style.cabin[1] + dice.around(0.06)
+    roof = (style.roof[0] + dice(-0.02, 0.08), style.roof[1] + dice.around(0.06))
     middle, reach = (tail + cowl) / 2, (cowl - tail) / 2
     cabin = _cabin(dice, (roof[0] - middle) / reach, (roof[1] - middle) / reach)
     thing.stand(_body(dice, cowl), (length, width, waist - sill), paint, (0, 0, sill))
@@ -121,17 +122,19 @@ def _motor(dice: Dice, style: _Style, label: str | None, clarity: float) -> Thin
 
 def _paint(dice: Dice, clarity: float) -> Material:
     dark = dice.chance(0.3)
-    return Material(dice(0.02, 0.1) if dark else dice(0.1, 0.6), clarity=clarity)
+    reflectance = dice(0.06, 0.3) ** 2 if dark else dice(0.1, 0.6)
+    # A little depth stands in for grilles, seams and wheel arches.
+    return Material(reflectance, depth=dice(0, 0.025), clarity=clarity)
 
 
 def _body(dice: Dice, cowl: float) -> Hull:
     """Everything below the windows, with a bonnet that falls from `cowl` to the nose."""
-    nose, boot = dice(0.35, 0.7), dice(0.02, 0.07)
-    tail = [(-0.9 + boot, 1), (boot - 1, 0.8), (-1, -0.05), (-0.99, -0.55), (-0.75, -1)]
+    nose, boot = dice(0.35, 0.7), dice(0.01, 0.06)
+    tail = [(boot - 0.96, 1), (boot - 1, 0.8), (-1, -0.05), (-0.99, -0.55), (-0.75, -1)]
     front = [(0.8, -1), (0.98, -0.85), (1, -0.25), (0.96, nose - 0.3), (0.86, nose), (cowl, 1)]
-    chin, hip = dice(0.12, 0.26), dice(0.07, 0.17)
-    front_corner = [(1, 0.25), (1 - 0.3 * chin, 0.7), (1 - chin, 0.95), (0.5, 1)]
-    rear_corner = [(-0.55, 1), (hip - 1, 0.94), (0.25 * hip - 1, 0.7), (-1, 0.25)]
+    chin, hip = dice(0.14, 0.32), dice(0.09, 0.24)
+    front_corner = [(1, 0.25), (1 - 0.35 * chin, 0.7), (1 - chin, 0.95), (0.5, 1)]
+    rear_corner = [(-0.55, 1), (hip - 1, 0.94), (0.3 * hip - 1, 0.7), (-1, 0.25)]
     flank = from_front([(0.94, -1), (1, -0.2), (0.99, 0.45), (dice(0.88, 0.94), 1)])
     side = from_side([*front, *tail, front[0]])
     shoulder = bevel(side[4], flank[-1], dice(0.08, 0.2))
@@ -180,5 +183,5 @@ def _add_trim(
         thing.add(
             BLOCK, (end * (length / 2 - 0.03), 0, plate_height), (0.07, 0.5, 0.12), _REFLECTOR
         )
-    thing.pair(BALL, (0.2 - length / 2, width * 0.36, waist * 0.85), (0.3, 0.32, 0.22), _REFLECTOR)
-    thing.pair(BALL, (length / 2 - 0.3, width * 0.33, waist * 0.68), (0.4, 0.36, 0.18), _REFLECTOR)
+    thing.pair(BALL, (0.24 - length / 2, width * 0.33, waist * 0.85), (0.3, 0.32, 0.22), _REFLECTOR)
+    thing.pair(BALL, (length / 2 - 0.36, width * 0.31, waist * 0.68), (0.4, 0.36, 0.18), _REFLECTOR)
