@@ -4,16 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import StrPath, refusing
-from boxwright_core.formats.scenes.arrays import read_bin, read_npy
+from boxwright_core.files import StrPath, parsing, refusing
+from boxwright_core.formats.scenes.arrays import read_npy, read_npz
+from boxwright_core.formats.scenes.e57 import read_e57
+from boxwright_core.formats.scenes.folders import has_other_name, is_ply_scan, is_text_scan
+from boxwright_core.formats.scenes.glb import read_glb
+from boxwright_core.formats.scenes.las import read_las
+from boxwright_core.formats.scenes.limits import check_size
+from boxwright_core.formats.scenes.obj import read_obj
+from boxwright_core.formats.scenes.off import read_off
 from boxwright_core.formats.scenes.pcd import read_pcd
 from boxwright_core.formats.scenes.ply import read_ply
+from boxwright_core.formats.scenes.raw import AmbiguousColumnsError, read_bin
+from boxwright_core.formats.scenes.stl import read_stl
+from boxwright_core.formats.scenes.text import read_text_scan
 from boxwright_core.scene import Scene
-
-MOST_BYTES = 8 * 2**30
-# VoteNet's data sets keep these arrays beside their scans.
-COMPANIONS = ("_bbox.npy", "_ins_label.npy", "_sem_label.npy")
 
 
 @dataclass(frozen=True)
@@ -21,13 +29,27 @@ class SceneFormat:
     title: str
     suffix: str
     read: Callable[[Path], Scene]
+    is_scan: Callable[[Path], bool] | None = None
+    """Looks inside a file, where labels have the same ending."""
 
 
 SCENE_FORMATS = (
-    SceneFormat("PLY", ".ply", read_ply),
+    SceneFormat("PLY", ".ply", read_ply, is_ply_scan),
     SceneFormat("PCD", ".pcd", read_pcd),
-    SceneFormat("KITTI binary", ".bin", read_bin),
+    SceneFormat("LAS", ".las", read_las),
+    SceneFormat("LAZ", ".laz", read_las),
+    SceneFormat("E57", ".e57", read_e57),
+    SceneFormat("XYZ", ".xyz", read_text_scan),
+    SceneFormat("PTS", ".pts", read_text_scan),
+    SceneFormat("CSV", ".csv", read_text_scan, is_text_scan),
+    SceneFormat("Text", ".txt", read_text_scan, is_text_scan),
+    SceneFormat("KITTI or nuScenes binary", ".bin", read_bin),
     SceneFormat("NumPy array", ".npy", read_npy),
+    SceneFormat("NumPy archive", ".npz", read_npz),
+    SceneFormat("OBJ", ".obj", read_obj),
+    SceneFormat("OFF", ".off", read_off),
+    SceneFormat("GLB", ".glb", read_glb),
+    SceneFormat("STL", ".stl", read_stl),
 )
 _BY_SUFFIX = {entry.suffix: entry for entry in SCENE_FORMATS}
 
@@ -38,35 +60,54 @@ def scene_format(path: Path) -> SceneFormat:
     return _BY_SUFFIX[path.suffix.lower()]
 
 
-def read_scene(path: StrPath) -> Scene:
-    """Exactly the file's finite points, in its own coordinates and order."""
+def read_scene(path: StrPath, columns: int | None = None) -> Scene:
+    """Exactly the file's finite points, in its own coordinates and order.
+
+    `columns` is the number of floats a point in a `.bin`, for when the file does not settle it.
+    """
     path = Path(path)
-    with refusing(path):
-        size = path.stat().st_size
-        if not path.is_file():
-            raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
-        if size == 0:
-            raise BoxwrightError("the file is empty")
-        if size > MOST_BYTES:
-            raise BoxwrightError(f"it is larger than the limit of {MOST_BYTES >> 30} GiB")
-        return scene_format(path).read(path)
+    try:
+        with refusing(path):
+            return _read(path, columns)
+    except BoxwrightError as error:
+        if isinstance(error.__cause__, AmbiguousColumnsError):
+            raise AmbiguousColumnsError(str(error), error.__cause__.candidates) from None
+        raise
 
 
 def find_scans(folder: Path) -> list[Path]:
-    """The scans in and below `folder`, in order. Hidden files and folders are passed over."""
+    """The scans in and below `folder`, in order, without hidden, label and calibration files."""
     scans = sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in _BY_SUFFIX
-        and not path.name.endswith(COMPANIONS)
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if (entry := _BY_SUFFIX.get(path.suffix.lower()))
+        and not has_other_name(path.relative_to(folder))
         and not path.is_dir()
+        and (entry.is_scan is None or not path.is_file() or entry.is_scan(path))
     )
     if not scans:
         cause = (
-            f"it holds no {', '.join(_BY_SUFFIX)} files"
+            f"it holds no scans ({', '.join(_BY_SUFFIX)})"
             if folder.is_dir()
             else "it is not a folder"
         )
         raise BoxwrightError(f"cannot read {folder}: {cause}")
     return scans
+
+
+def _read(path: Path, columns: int | None) -> Scene:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
+    if size == 0:
+        raise BoxwrightError("the file is empty")
+    check_size(size)
+    entry = scene_format(path)
+    if columns is not None and entry.read is not read_bin:
+        raise BoxwrightError("only a .bin file takes a number of columns")
+    # Damaged numbers overflow on their way to being dropped or refused, which needs no warning.
+    with parsing(f"{entry.title} file"), np.errstate(all="ignore"):
+        try:
+            return entry.read(path) if columns is None else read_bin(path, columns)
+        except MemoryError as error:
+            raise BoxwrightError("there is not enough memory for what it claims to hold") from error

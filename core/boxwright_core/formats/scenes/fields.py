@@ -1,52 +1,96 @@
-"""Files with a text header and a table of named per-point fields, as PLY and PCD are."""
+"""From named per-point fields, which every format comes down to, to the arrays of a scene."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from boxwright_core.arrays import Array
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.scene import Scene
+from boxwright_core.formats.scenes.limits import bytes_left, check_count, check_found, check_room
 
-COLOR_NAMES = (
-    ("red", "green", "blue"),
-    ("r", "g", "b"),
-    ("diffuse_red", "diffuse_green", "diffuse_blue"),
-)
+Fields = Mapping[str, Array]
+"""Equally long columns, by their names in lower case."""
+
+AXES = ("x", "y", "z")
+BANDS = ("red", "green", "blue")
+COLOR_NAMES = (BANDS, ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
 PACKED_COLOR_NAMES = ("rgb", "rgba")
-INTENSITY_NAMES = ("intensity", "scalar_intensity", "reflectance", "reflectivity", "i")
-MOST_HEADER_LINES, LONGEST_HEADER_LINE = 10_000, 4096
+INTENSITY_NAMES = ("intensity", "scalar_intensity", "reflectance", "reflectivity", "remission", "i")
+# A block stays in the cache while it is taken apart, and fields that are not kept never pile up.
+BLOCK_BYTES = 2**20
 
 
-def header_lines(file: BinaryIO) -> Iterator[list[str]]:
-    """The words of each line. Stop at the header's last, and the file is at its data."""
-    for line in islice(iter(lambda: file.readline(LONGEST_HEADER_LINE), b""), MOST_HEADER_LINES):
-        if words := line.decode("utf-8-sig", "replace").split():
-            yield words
+class Cloud(NamedTuple):
+    """The arguments of `Scene`."""
+
+    points: Array
+    colors: Array | None
+    intensity: Array | None
 
 
-def read_text_rows(lines: Iterable[bytes], row: np.dtype[np.void]) -> Array:
-    with warnings.catch_warnings(action="ignore"):  # of no rows, which the caller refuses
-        return np.loadtxt(lines, row, ndmin=1)
+def gather(blocks: Iterable[Fields], promised: int) -> Cloud:
+    """Coordinates, colour and intensity from blocks of `promised` rows in all, or a refusal."""
+    check_count(promised)
+    kept: dict[str, Array] = {}
+    found = 0
+    for fields in blocks:
+        groups = _groups(fields)
+        rows = slice(found, found := found + len(fields["x"]))
+        if found > promised:
+            continue
+        for name, columns in groups.items():
+            if name not in kept:
+                kept[name] = np.zeros((promised, len(columns)), np.result_type(*columns))
+            for index, column in enumerate(columns):
+                kept[name][rows, index] = column
+    check_found(found, promised)
+    colors, intensity = kept.get("colors"), kept.get("intensity")
+    if colors is not None and colors.itemsize > 1 and colors.max() > 255:
+        colors = np.right_shift(colors.astype(np.uint16, copy=False), 8).astype(np.uint8)
+    return Cloud(kept["points"], colors, None if intensity is None else intensity[:, 0])
 
 
-def scene_from_fields(table: Array) -> Scene:
-    """From a structured array."""
-    fields = {name.lower(): table[name].reshape(-1) for name in table.dtype.names or ()}
-    if missing := [axis for axis in "xyz" if axis not in fields]:
+def cloud_of(fields: Fields) -> Cloud:
+    check_fields(fields, AXES)
+    return gather([fields], len(fields["x"]))
+
+
+def fields_of(table: Array) -> dict[str, Array]:
+    """Views of a structured array."""
+    return {name.lower(): table[name].reshape(-1) for name in table.dtype.names or ()}
+
+
+def check_fields(fields: Fields, names: Iterable[str]) -> None:
+    if missing := [name for name in names if name not in fields]:
         raise BoxwrightError(f"its points have no {missing[0]} field")
-    intensity = next((fields[name] for name in INTENSITY_NAMES if name in fields), None)
-    return Scene(np.column_stack([fields[axis] for axis in "xyz"]), _colors(fields), intensity)
 
 
-def _colors(fields: Mapping[str, Array]) -> Array | None:
+def binary_blocks(file: BinaryIO, row: np.dtype[np.void], rows: int) -> Iterator[Fields]:
+    check_room(rows * row.itemsize, bytes_left(file))
+    step = BLOCK_BYTES // row.itemsize + 1
+    return (
+        fields_of(np.frombuffer(file.read(min(step, rows - start) * row.itemsize), row))
+        for start in range(0, rows, step)
+    )
+
+
+def _groups(fields: Fields) -> dict[str, list[Array]]:
+    check_fields(fields, AXES)
+    groups = {
+        "points": [fields[axis] for axis in AXES],
+        "colors": _bands(fields),
+        "intensity": [fields[name] for name in INTENSITY_NAMES if name in fields][:1],
+    }
+    return {name: columns for name, columns in groups.items() if columns}
+
+
+def _bands(fields: Fields) -> list[Array]:
     for names in COLOR_NAMES:
         if all(name in fields for name in names):
-            return np.column_stack([fields[name] for name in names])
+            return [fields[name] for name in names]
     for name in PACKED_COLOR_NAMES:
         if name in fields and fields[name].itemsize == 4:
-            return np.ascontiguousarray(fields[name]).view(np.uint8).reshape(-1, 4)[:, 2::-1]
-    return None
+            packed = fields[name].view(f"{fields[name].dtype.byteorder}u4")
+            return [(packed >> shift).astype(np.uint8) for shift in (16, 8, 0)]
+    return []

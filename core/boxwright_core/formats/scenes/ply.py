@@ -1,84 +1,84 @@
-"""PLY, as text or binary. Of a mesh, the vertices are the points.
+"""PLY, as text or binary.
 
-NumPy reads the vertex table. trimesh refuses meshes that mix polygons, Open3D pads a truncated file
-with garbage, and plyfile is under the GPL.
+NumPy reads the tables. trimesh refuses meshes that mix polygons, Open3D pads a truncated file with
+garbage, and plyfile is under the GPL.
 """
 
-import os
-from collections.abc import Collection, Mapping
-from itertools import islice
+import struct
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
-from boxwright_core.arrays import Array
+from boxwright_core.arrays import Array, Ints
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing
-from boxwright_core.formats.scenes.fields import header_lines, read_text_rows, scene_from_fields
+from boxwright_core.formats.scenes import limits
+from boxwright_core.formats.scenes.fields import AXES, Fields, binary_blocks, check_fields, gather
+from boxwright_core.formats.scenes.lines import Lines, text_fields
+from boxwright_core.formats.scenes.mesh import (
+    NO_TRIANGLES,
+    read_text_faces,
+    scene_or_mesh,
+    triangulate,
+)
 from boxwright_core.scene import Scene
 
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
-TYPES = {
-    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
-    "int8": "i1", "uint8": "u1", "int16": "i2", "uint16": "u2", "int32": "i4", "uint32": "u4",
-    "int64": "i8", "uint64": "u8", "float": "f4", "double": "f8", "float32": "f4", "float64": "f8",
+TYPES = {  # as both NumPy and struct spell them
+    "char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I",
+    "int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I",
+    "int64": "q", "uint64": "Q", "half": "e", "float": "f", "double": "d",
+    "float16": "e", "float32": "f", "float64": "d",
 }  # fmt: skip
+Kept = TypeVar("Kept")
 
 
 class _Property(NamedTuple):
     name: str
-    type: np.dtype[Any]
-    counter: np.dtype[Any] | None = None
+    type: str
+    counter: str = ""
     """For a list, the type of its length."""
 
 
 class _Element(NamedTuple):
     name: str
     rows: int
+    order: str
     properties: list[_Property]
 
     @property
-    def least_bytes(self) -> int:
-        def least(entry: _Property) -> int:
-            if entry.counter is None:
-                return entry.type.itemsize
-            corners = 3 if self.name == "face" and entry.name.startswith("vertex") else 0
-            return entry.counter.itemsize + corners * entry.type.itemsize
-
-        return self.rows * sum(map(least, self.properties))
+    def corners(self) -> int | None:
+        """Which property lists a face's corners."""
+        lists = (i for i, entry in enumerate(self.properties) if entry.name.startswith("vertex_in"))
+        return next(lists, None) if self.name == "face" else None
 
     @property
     def row_type(self) -> np.dtype[np.void]:
-        if any(entry.counter is not None for entry in self.properties):
+        if any(entry.counter for entry in self.properties):
             raise BoxwrightError("its vertices have list properties")
-        return np.dtype([(entry.name, entry.type) for entry in self.properties])
+        return np.dtype([(entry.name, self.order + entry.type) for entry in self.properties])
 
 
 def read_ply(path: Path) -> Scene:
-    return scene_from_fields(_read_vertices(path))
+    return scene_or_mesh(*_read(path, gather))
 
 
 def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:
     """Named per-point properties, (N,) each, row for row with `read_scene(path).points`."""
-    with refusing(path):
-        table = _read_vertices(path)
-        finite = np.all([np.isfinite(table[axis]) for axis in "xyz"], axis=0)
-        if missing := [name for name in names if name.lower() not in (table.dtype.names or ())]:
-            raise BoxwrightError(f"its points have no {missing[0]} field")
-        return {name: table[name.lower()][finite] for name in names}
 
+    def pick(blocks: Iterable[Fields], rows: int) -> dict[str, Array]:
+        parts: dict[str, list[Array]] = {name: [] for name in names}
+        for fields in blocks:
+            check_fields(fields, [*AXES, *map(str.lower, names)])
+            finite = np.all([np.isfinite(fields[axis]) for axis in AXES], axis=0)
+            for name in names:
+                parts[name].append(fields[name.lower()][finite])
+        return {name: np.concatenate(part) for name, part in parts.items()}
 
-def _read_vertices(path: Path) -> Array:
-    with path.open("rb") as file, parsing("PLY file"):
-        encoding, elements = _read_header(file)
-        if not any(element.name == "vertex" and element.rows for element in elements):
-            raise BoxwrightError("it has no points")
-        if encoding == "ascii":
-            return _read_text(file, elements)
-        if sum(element.least_bytes for element in elements) > path.stat().st_size - file.tell():
-            raise BoxwrightError("it is truncated: its header promises more than it holds")
-        return _read_binary(file, elements)
+    with refusing(path), parsing("PLY file"):
+        return _read(path, pick)[0]
 
 
 def encode_ply(points: Array, colors: Array, extras: Mapping[str, Array]) -> bytes:
@@ -91,51 +91,89 @@ def encode_ply(points: Array, colors: Array, extras: Mapping[str, Array]) -> byt
     return bytes(trimesh.exchange.ply.export_ply(cloud))
 
 
-def _read_header(file: BinaryIO) -> tuple[str, list[_Element]]:
+def _read(path: Path, keep: Callable[[Iterable[Fields], int], Kept]) -> tuple[Kept, Ints]:
+    """What `keep` makes of the vertices, and the triangles."""
+    with path.open("rb") as file:
+        lines = Lines.of_binary(file)
+        is_text, elements = _read_header(lines)
+        vertex = next((element for element in elements if element.name == "vertex"), None)
+        if vertex is None:
+            raise BoxwrightError("it has no points")
+        limits.check_count(vertex.rows)
+        triangles = NO_TRIANGLES
+        for element in elements:
+            if element is not vertex:
+                found = (
+                    read_text_faces(lines, element.rows, element.corners)
+                    if is_text
+                    else _binary_faces(file, element)
+                )
+                triangles = found if len(found) else triangles
+            elif is_text:
+                fields = text_fields(lines, vertex.row_type, vertex.rows)
+                limits.check_found(len(fields[vertex.properties[0].name]), vertex.rows)
+                kept = keep([fields], vertex.rows)
+            else:
+                kept = keep(binary_blocks(file, vertex.row_type, vertex.rows), vertex.rows)
+        if is_text:
+            lines.check_end()
+        else:
+            limits.check_end(file, vertex.row_type.itemsize)
+        return kept, triangles
+
+
+def _read_header(lines: Lines) -> tuple[bool, list[_Element]]:
+    """Whether the data is text, and the elements that have any."""
     encoding, elements = "", list[_Element]()
-
-    def type_of(name: str) -> np.dtype[Any]:
-        if name not in TYPES:
-            raise BoxwrightError(f"its header has the unknown type {name!r}")
-        return np.dtype(BYTE_ORDERS[encoding] + TYPES[name])
-
-    for words in header_lines(file):
-        match [word.lower() for word in words]:
-            case ["format", name, *_] if name in BYTE_ORDERS:
-                encoding = name
-            case ["element", name, rows] if encoding and rows.isdecimal():
-                elements.append(_Element(name, int(rows), []))
-            case ["property", "list", counter, kind, name]:
-                elements[-1].properties.append(_Property(name, type_of(kind), type_of(counter)))
-            case ["property", kind, name]:
-                elements[-1].properties.append(_Property(name, type_of(kind)))
-            case ["end_header"] if encoding:
-                return encoding, elements
+    with lines.expecting("a property of a known type"):
+        for words in lines.header():
+            match words:
+                case ["format", name, *_] if name in BYTE_ORDERS:
+                    encoding = name
+                case ["element", name, rows] if encoding and rows.isdecimal():
+                    elements.append(_Element(name, int(rows), BYTE_ORDERS[encoding], []))
+                case ["property", "list", counter, kind, name]:
+                    elements[-1].properties.append(_Property(name, TYPES[kind], TYPES[counter]))
+                case ["property", kind, *name_parts]:
+                    elements[-1].properties.append(_Property("_".join(name_parts), TYPES[kind]))
+                case ["element", *_]:
+                    break
+                case ["end_header"] if encoding:
+                    return encoding == "ascii", [e for e in elements if e.rows and e.properties]
     raise BoxwrightError("it is truncated, or does not begin with a PLY header")
 
 
-def _read_text(file: BinaryIO, elements: list[_Element]) -> Array:
-    lines, tables = filter(bytes.strip, file), {}
-    for element in elements:
-        rows = islice(lines, element.rows)
-        if element.name == "vertex":
-            tables[element.name] = read_text_rows(rows, element.row_type)
-        found = len(tables[element.name]) if element.name in tables else sum(1 for _ in rows)
-        if found < element.rows:
-            raise BoxwrightError(f"it is truncated after {found:,} of {element.rows:,} rows")
-    return tables["vertex"]
+def _binary_faces(file: BinaryIO, element: _Element) -> Ints:
+    """Passes over any element, and gives its triangles. Rows of one length are read as a table."""
+    start, corners = file.tell(), element.corners
+    limits.check_room(element.rows, available := limits.bytes_left(file))
+    lengths = [len(values) for values in _binary_row(file, element, available)]
+    parts: list[Any] = []
+    for index, (_, kind, counter) in enumerate(element.properties):
+        parts += [(f"length{index}", element.order + counter)] if counter else []
+        parts += [(f"values{index}", element.order + kind, (lengths[index],))]
+    row = np.dtype(parts)
+    file.seek(start)
+    if row.itemsize * element.rows <= available:
+        table = np.frombuffer(file.read(row.itemsize * element.rows), row)
+        counters = [table[name] for name in row.names or () if name.startswith("length")]
+        if all((counter == counter[0]).all() for counter in counters):
+            if corners is None:
+                return NO_TRIANGLES
+            fan = triangulate([range(lengths[corners])])
+            return table[f"values{corners}"].astype(np.int32)[:, fan].reshape(-1, 3)
+    file.seek(start)
+    rows = (_binary_row(file, element, available) for _ in range(element.rows))
+    return triangulate(() if corners is None else values[corners] for values in rows)
 
 
-def _read_binary(file: BinaryIO, elements: list[_Element]) -> Array:
-    *before, vertex = elements[: [element.name for element in elements].index("vertex") + 1]
-    for element in before:  # rare, so it may be slow
-        for _ in range(element.rows if element.properties else 0):
-            for _, kind, counter in element.properties:
-                items = (
-                    np.frombuffer(file.read(counter.itemsize), counter)[0]
-                    if counter is not None
-                    else 1
-                )
-                file.seek(abs(int(items)) * kind.itemsize, os.SEEK_CUR)
-    stored = np.frombuffer(file.read(vertex.least_bytes), vertex.row_type, vertex.rows)
-    return stored.astype(stored.dtype.newbyteorder("="), copy=False)
+def _binary_row(file: BinaryIO, element: _Element, most_bytes: int) -> list[tuple[int, ...]]:
+    def take(kind: str, count: int) -> tuple[int, ...]:
+        size = count * struct.calcsize(element.order + kind)
+        limits.check_room(size, most_bytes)
+        limits.check_room(size, len(data := file.read(size)))
+        return struct.unpack(f"{element.order}{count}{kind}", data)
+
+    return [
+        take(kind, take(counter, 1)[0] if counter else 1) for _, kind, counter in element.properties
+    ]

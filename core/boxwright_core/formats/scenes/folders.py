@@ -1,0 +1,49 @@
+"""Telling scans from the label and calibration files that data sets keep among them."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.scenes.layout import find_layout
+
+OTHER_FOLDER = re.compile(
+    r"\..*|labels?(_\d+)?|calibs?|imagesets|oxts|poses|planes|lidarseg|(instance|semantic)_mask"
+    r"|(.*_)?gt_database",
+    re.IGNORECASE,
+)
+OTHER_FILE = re.compile(
+    r"\..*|(.*[_.])?(bbox|boxes)\.\w+|(.*_)?(labels?|votes)\.np[yz]|.*_axis_align_matrix\.npy"
+    r"|(calib.*|poses?|times)\.(txt|csv)",
+    re.IGNORECASE,
+)
+BOX_COLUMNS = {"length", "width", "yaw", "heading", "dx", "l", "w", "size_x"}
+BOX_MARK, HEAD_BYTES = re.compile(rb"element edge [1-9]"), 4096
+BOX_VALUES, POSE_VALUES, MOST_BOXES = 7, 12, 150
+
+
+def has_other_name(relative: Path) -> bool:
+    """Whether a file, or a folder above it, is hidden or named as something other than a scan."""
+    *folders, name = relative.parts
+    return bool(OTHER_FILE.fullmatch(name)) or any(map(OTHER_FOLDER.fullmatch, folders))
+
+
+def is_text_scan(path: Path) -> bool:
+    try:
+        layout = find_layout(path)
+    except (BoxwrightError, OSError):
+        return False
+    if layout.names is not None:
+        return len(BOX_COLUMNS.intersection(layout.names)) < 2
+    filled = [cell for cell in layout.rows[0] if cell]
+    if len(filled) < BOX_VALUES:
+        return not (len(layout.rows) == len(filled) <= 4)  # a matrix
+    is_long = layout.counted or len(layout.rows) > MOST_BOXES
+    return is_long and len(filled) == sum(layout.numeric) < POSE_VALUES
+
+
+def is_ply_scan(path: Path) -> bool:
+    """Exported boxes are drawn with edges. A file that cannot be opened is refused when read."""
+    with suppress(OSError), path.open("rb") as file:
+        return not BOX_MARK.search(file.read(HEAD_BYTES).partition(b"end_header")[0])
+    return True
