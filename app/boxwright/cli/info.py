@@ -7,13 +7,18 @@ import typer
 
 from boxwright.cli import console, options
 from boxwright_core.formats.scenes import read_scene, scene_format
+from boxwright_core.formats.scenes.mesh import Mesh
 
 
 def info(
-    scan: Annotated[Path, typer.Argument(help="A scan.")], as_json: options.Json = False
+    scan: Annotated[Path, typer.Argument(help="A scan.")],
+    columns: Annotated[
+        int | None, typer.Option(help="The floats a point in a .bin file.", show_default="inferred")
+    ] = None,
+    as_json: options.Json = False,
 ) -> None:
     """Describe a scan: its points, bounds and fields."""
-    scene = read_scene(scan)
+    scene = read_scene(scan, columns)
     facts = {
         "format": scene_format(scan).title,
         "points": len(scene),
@@ -23,6 +28,8 @@ def info(
         "has_color": scene.colors is not None,
         "has_intensity": scene.intensity is not None,
     }
+    if isinstance(scene, Mesh):
+        facts["triangles"] = len(scene.triangles)
     if as_json:
         console.say_json(facts)
         return

@@ -31,9 +31,12 @@ def read_e57(path: Path) -> Scene:
     _check_xml(_read_xml(path))
     with closing(libe57.ImageFile(os.fsencode(path), "r")) as file:
         scans = ScanHeader.from_data3d(file.root()["data3D"])
+        count = sum(scan.point_count for scan in scans)
+        limits.check_count(count)
+        limits.check_room(count // 8, path.stat().st_size)  # a point takes a bit at least
         blocks = (block for scan in scans for block in _blocks(file, scan))
         with closing(blocks):  # a reader must not outlive its file
-            return Scene(*gather(blocks, sum(scan.point_count for scan in scans)))
+            return Scene(*gather(blocks, count))
 
 
 def _read_xml(path: Path) -> bytes:

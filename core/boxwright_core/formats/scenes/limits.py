@@ -35,7 +35,7 @@ def check_room(needed: int, available: int) -> None:
 def check_end(file: BinaryIO, row_bytes: int) -> None:
     """After the last row may come padding, as PCL writes it, but no rows that were not counted."""
     if bytes_left(file) % row_bytes == 0 and file.read(4096).strip(b"\0 \t\r\n"):
-        raise BoxwrightError("its header is wrong: it holds more points than it promises")
+        raise BoxwrightError("its header is wrong: it holds more than it promises")
 
 
 def bytes_left(file: BinaryIO) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from boxwright_core.arrays import Array
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes.fields import AXES, PACKED_COLOR_NAMES, Fields
+from boxwright_core.formats.scenes.limits import check_found
 
 LONGEST_LINE, MOST_HEADER_LINES = 2**20, 10_000
 BLANK = ' \t\r\n\0\x1a\ufeff,;|"'  # a spreadsheet's empty row still has its separators
@@ -71,11 +72,12 @@ def load_rows(rows: Iterator[str], row: np.dtype[np.void], **options: Any) -> Ar
     return np.loadtxt(chain([first], rows), row, ndmin=1, **options)
 
 
-def text_fields(lines: Lines, row: np.dtype[np.void], rows: int | None = None) -> Fields:
+def text_fields(lines: Lines, row: np.dtype[np.void], rows: int) -> Fields:
     """Rows whose types a header declares. Coordinates keep all their digits, whatever it says."""
     names = row.names or ()
     with lines.expecting(f"{len(names)} numbers"):
         table = load_rows(islice(lines, rows), np.dtype([(name, "f8") for name in names]))
+    check_found(len(table), rows)
     fields = {}
     for name in names:
         values, kind = table[name], row[name]

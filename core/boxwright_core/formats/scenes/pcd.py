@@ -27,7 +27,8 @@ def read_pcd(path: Path) -> Scene:
         points, row = _point_count(header), _row_type(header)
         match header["data"]:
             case ["ascii"]:
-                cloud = gather([text_fields(lines, row)], points)
+                cloud = gather([text_fields(lines, row, points)], points)
+                lines.check_end()
             case ["binary"]:
                 cloud = gather(binary_blocks(file, row, points), points)
                 limits.check_end(file, row.itemsize)

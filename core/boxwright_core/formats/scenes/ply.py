@@ -110,15 +110,13 @@ def _read(path: Path, keep: Callable[[Iterable[Fields], int], Kept]) -> tuple[Ke
                 )
                 triangles = found if len(found) else triangles
             elif is_text:
-                fields = text_fields(lines, vertex.row_type, vertex.rows)
-                limits.check_found(len(fields[vertex.properties[0].name]), vertex.rows)
-                kept = keep([fields], vertex.rows)
+                kept = keep([text_fields(lines, vertex.row_type, vertex.rows)], vertex.rows)
             else:
                 kept = keep(binary_blocks(file, vertex.row_type, vertex.rows), vertex.rows)
         if is_text:
             lines.check_end()
         else:
-            limits.check_end(file, vertex.row_type.itemsize)
+            limits.check_end(file, vertex.row_type.itemsize if elements[-1] is vertex else 1)
         return kept, triangles
 
 
