@@ -55,6 +55,7 @@ def test_a_pts_file_of_several_scans(tmp_path):
         ("1 2 3\n\n4 five 6\n7 8 9\n", "line 3 .* '4 five 6'"),
         ("1 2 oops\n4 5 6\n7 8 9\n", "line 1 "),
         ("x,y,z\n1,2,3\n4,,6\n7,8,9\n", "line 3 "),
+        ("x,y,z\n1,2,3\n#VALUE!,5,6\n7,8,9\n", "line 3 "),
         ("1 2 3\n" * 300 + "1 2 3 4\n", "line 301 "),
         ("1,234;987;12,345\n", "decimals or thousands"),
         ("1,25;2.5;3\n", "decimals or thousands"),

@@ -47,7 +47,7 @@ def gather(blocks: Iterable[Fields], promised: int) -> Cloud:
     check_found(found, promised)
     colors, intensity = kept.get("colors"), kept.get("intensity")
     if colors is not None and colors.itemsize > 1 and colors.max() > 255:
-        colors = np.right_shift(colors.astype(np.uint16, copy=False), 8).astype(np.uint8)
+        colors = colors.astype("<u2", copy=False).view(np.uint8)[:, 1::2].copy()  # the high bytes
     return Cloud(kept["points"], colors, None if intensity is None else intensity[:, 0])
 
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes.fields import AXES
-from boxwright_core.formats.scenes.lines import open_lines
+from boxwright_core.formats.scenes.lines import COMMENT, open_lines
 
 SAMPLE_LINES, LONGEST_SAMPLE_LINE = 200, 4096
 DELIMITERS = (";", "\t", "|", ",", None)  # the last is any run of spaces
-COMMENTS = ("#", "//", "%")
 NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 UNIT = re.compile(r"[(\[][^(\[]*?[)\]]")
@@ -42,12 +41,12 @@ class Layout:
 
 
 def find_layout(path: Path) -> Layout:
-    with open_lines(path, comments=()) as lines:
+    with open_lines(path, comment=None) as lines:
         numbered = ((lines.number, text[:LONGEST_SAMPLE_LINE]) for text in lines)
         sample = dict(islice(numbered, SAMPLE_LINES))
     if any("\0" in text for text in sample.values()):
         raise BoxwrightError("it is not UTF-8 text")
-    content = {n: text for n, text in sample.items() if not text.lstrip().startswith(COMMENTS)}
+    content = {n: text for n, text in sample.items() if not COMMENT.match(text)}
     delimiter = max(DELIMITERS, key=lambda option: _numbers_in(_body(content, option)))
     body = _body(content, delimiter)
     if not body:
@@ -104,7 +103,7 @@ def _header(lines: list[str], delimiter: str | None, width: int) -> list[str] | 
                     f"its header names {len(names)} columns, but rows have {width}"
                 )
             return names
-    last = _cells(lines[-1], delimiter) if lines and not lines[-1].startswith(COMMENTS) else []
+    last = _cells(lines[-1], delimiter) if lines and not COMMENT.match(lines[-1]) else []
     if delimiter and sum(map(bool, last)) == width > 3:
         raise BoxwrightError("its header does not say which columns are x, y and z")
     return None

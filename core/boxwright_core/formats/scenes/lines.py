@@ -1,5 +1,6 @@
 """Lines of text, for every format that has some, with refusals that name the line."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,15 +17,16 @@ from boxwright_core.formats.scenes.limits import check_found
 
 LONGEST_LINE, MOST_HEADER_LINES = 2**20, 10_000
 BLANK = ' \t\r\n\0\x1a\ufeff,;|"'  # a spreadsheet's empty row still has its separators
+COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%)")  # but not a spreadsheet's #VALUE!
 OPAQUE_BLACK = 0xFF000000
 
 
 class Lines:
     """One pass over the lines that are not blank. Each loop goes on where the last one stopped."""
 
-    def __init__(self, source: Iterable[str], comments: tuple[str, ...] = ("#",)) -> None:
+    def __init__(self, source: Iterable[str], comment: re.Pattern[str] | None = COMMENT) -> None:
         self.number, self.text = 0, ""
-        self._rest = self._filled(source, comments)
+        self._rest = self._filled(source, comment)
 
     @classmethod
     def of_binary(cls, file: BinaryIO) -> Self:
@@ -52,17 +54,17 @@ class Lines:
             text = self.text.strip()[:80]
             raise BoxwrightError(f"line {self.number} should be {what}, not {text!r}") from error
 
-    def _filled(self, source: Iterable[str], comments: tuple[str, ...]) -> Iterator[str]:
+    def _filled(self, source: Iterable[str], comment: re.Pattern[str] | None) -> Iterator[str]:
         for number, text in enumerate(source, 1):
-            if (content := text.lstrip(BLANK)) and not content.startswith(comments):
+            if (content := text.lstrip(BLANK)) and not (comment and comment.match(content)):
                 self.number, self.text = number, text
                 yield text
 
 
 @contextmanager
-def open_lines(path: Path, comments: tuple[str, ...] = ("#",)) -> Iterator[Lines]:
+def open_lines(path: Path, comment: re.Pattern[str] | None = COMMENT) -> Iterator[Lines]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        yield Lines(iter(partial(file.readline, LONGEST_LINE), ""), comments)
+        yield Lines(iter(partial(file.readline, LONGEST_LINE), ""), comment)
 
 
 def load_rows(rows: Iterator[str], row: np.dtype[np.void], **options: Any) -> Array:

@@ -24,7 +24,7 @@ class Mesh(Scene):
         super().__init__(*cloud)
         check_corners(triangles, len(cloud.points))
         if self.dropped_points:
-            finite = np.isfinite(cloud.points).all(axis=1)
+            finite = np.asarray(np.isfinite(cloud.points).all(axis=1))
             triangles = (np.cumsum(finite) - 1)[triangles[finite[triangles].all(axis=1)]]
         self.triangles = triangles
 

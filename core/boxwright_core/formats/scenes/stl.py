@@ -26,10 +26,11 @@ def read_stl(path: Path) -> Scene:
         # The title is blanked, or trimesh would guess at its encoding.
         loaded = stl.load_stl_binary(io.BytesIO(bytes(HEADER_BYTES - 4) + body))
     else:
-        text = data.decode(errors="replace").strip()
-        if "endsolid" not in text.rpartition("\n")[2].lower():
+        text = data.decode(errors="replace").strip().lower()
+        if "endsolid" not in text.rpartition("\n")[2]:
             raise BoxwrightError("it is truncated, or not an STL file: it does not end its solid")
-        loaded = stl.load_stl_ascii(io.StringIO(text))
+        # Normals are not needed, and trimesh logs a traceback for each that it cannot parse.
+        loaded = stl.load_stl_ascii(io.StringIO(text.replace("normal", "")))
     solids = loaded["geometry"].values() if "geometry" in loaded else [loaded]
     check_count(sum(len(solid["vertices"]) for solid in solids))
     points = np.concatenate([solid["vertices"] for solid in solids])

@@ -15,7 +15,7 @@ from boxwright_core.formats.scenes.fields import (
     INTENSITY_NAMES,
     cloud_of,
 )
-from boxwright_core.formats.scenes.layout import COMMENTS, Layout, find_layout
+from boxwright_core.formats.scenes.layout import Layout, find_layout
 from boxwright_core.formats.scenes.limits import check_count, check_found
 from boxwright_core.formats.scenes.lines import BLANK, Lines, load_rows, open_lines
 from boxwright_core.scene import Scene
@@ -44,7 +44,7 @@ def _read_columns(path: Path, layout: Layout, columns: Collection[int]) -> Array
     row = np.dtype([(str(index), "f8" if index in columns else "U1") for index in range(width)])
     promises: list[int] = []
     with (
-        open_lines(path, COMMENTS) as lines,
+        open_lines(path) as lines,
         lines.expecting(f"a point of {width} values, like the other rows"),
     ):
         rows = _rows(lines, layout, promises)
