@@ -181,7 +181,7 @@ def test_a_folder_lists_scans_but_not_their_companions(tmp_path):
         "a.csv": "label,x,y,z,length,width,height,yaw\nCar,1,2,3,4,5,6,0\n",
         "classes.txt": "Car\nPedestrian\n",
         "empty.txt": "",
-        "outlines.ply": "ply\nformat ascii 1.0\nelement vertex 8\nelement edge 12\nend_header\n",
+        "outlines.ply": "ply\nformat ascii 1.0\ncomment boxes from Boxwright\n",
     }
     for name, text in (scans | others).items():
         (tmp_path / name).parent.mkdir(exist_ok=True)

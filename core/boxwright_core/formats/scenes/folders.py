@@ -18,7 +18,7 @@ OTHER_FILE = re.compile(
     re.IGNORECASE,
 )
 BOX_COLUMNS = {"length", "width", "yaw", "heading", "dx", "l", "w", "size_x"}
-BOX_MARK, HEAD_BYTES = re.compile(rb"element edge [1-9]"), 4096
+BOX_MARK, HEAD_BYTES = b"comment boxes from Boxwright", 256
 BOX_VALUES, POSE_VALUES, MOST_BOXES = 7, 12, 150
 
 
@@ -43,7 +43,7 @@ def is_text_scan(path: Path) -> bool:
 
 
 def is_ply_scan(path: Path) -> bool:
-    """Exported boxes are drawn with edges. A file that cannot be opened is refused when read."""
+    """Exported boxes say what they are. A file that cannot be opened is refused when read."""
     with suppress(OSError), path.open("rb") as file:
-        return not BOX_MARK.search(file.read(HEAD_BYTES).partition(b"end_header")[0])
+        return BOX_MARK not in file.read(HEAD_BYTES)
     return True

@@ -25,7 +25,7 @@ def read_obj(path: Path) -> Scene:
             match words:
                 case ["v", x, y, z, *rest]:
                     values.extend(map(float, (x, y, z, *(rest[:3] if rest[2:] else NO_COLOR))))
-                case ["f", _, _, _, *_]:
+                case ["f", *_] if len(words) > 3 or lines.text.endswith("\n"):  # else it was cut
                     corners = (int(word.partition("/")[0]) for word in words[1:])
                     yield [n + len(values) // 6 if n < 0 else n - 1 for n in corners]
                 case ["v" | "f", *_]:
