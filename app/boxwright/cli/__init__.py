@@ -6,13 +6,14 @@ from importlib.metadata import version
 
 import typer
 
-from boxwright.cli import detect, evaluate, info, models, synth, train, window
+from boxwright.cli import convert, detect, evaluate, info, models, synth, train, window
 from boxwright.cli.console import complain, say
 from boxwright_core.errors import BoxwrightError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "detect": detect.detect,
+    "convert": convert.convert,
     "eval": evaluate.evaluate,
     "info": info.info,
     "models": models.models,

@@ -1,34 +1,77 @@
-"""Detection from scan files to label files."""
+"""From scans, or from other label files, to label files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from boxwright_core.annotation.document import Document
 from boxwright_core.annotation.store import DocumentStore
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import refusing, write_atomically
-from boxwright_core.formats.labels import NATIVE, LabelFormat, encode_labels
+from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.formats.labels import (
+    NATIVE,
+    ExportReport,
+    LabelFile,
+    LabelFormat,
+    export_labels,
+    import_labels,
+)
+from boxwright_core.formats.labels.calibration import find_calibration
 from boxwright_core.formats.scenes import find_scans, read_scene
 
 if TYPE_CHECKING:
     from boxwright_core.engine.detector import Detector
 
 
+class Conversion(NamedTuple):
+    source: LabelFile
+    format_id: str | None
+    output: Path
+
+
 def plan_outputs(inputs: Iterable[Path], out: Path, label_format: LabelFormat) -> dict[Path, Path]:
     """Each scan's label file. A folder's tree is mirrored, and no two scans share a file."""
-    writers: dict[str, Path] = {}
     outputs = {}
     for given in inputs:
         root, scans = (given, find_scans(given)) if given.is_dir() else (given.parent, [given])
-        for scan in scans:
-            output = out / scan.parent.relative_to(root) / label_format.name_for(scan)
-            other = writers.setdefault(str(output).casefold(), scan)  # some systems ignore case
-            if other != scan:
-                raise BoxwrightError(f"{other} and {scan} would both be written to {output}")
-            outputs[scan] = output
+        outputs |= {scan: _output(scan, root, out, label_format) for scan in scans}
+    _refuse_clashes(outputs.items())
     return outputs
+
+
+def plan_conversions(
+    sources: Sequence[LabelFile],
+    format_id: str | None,
+    labels: Path | None,
+    out: Path,
+    target: LabelFormat,
+) -> list[Conversion]:
+    """A source is a label file, or a folder of scans. For one file, `out` may name the new one."""
+    plan = []
+    for source in sources:
+        if source.path.is_dir():
+            for found in find_labelled_scans(source.path, labels, format_id, usual=False):
+                file = replace(source, path=found.labels, scan=found.scan)
+                output = _output(found.scan, source.path, out, target)
+                plan.append(Conversion(file, found.format.id, output))
+        elif len(sources) == 1 and out.suffix and not out.is_dir():
+            plan.append(Conversion(source, format_id, out))
+        else:
+            scan = Path(source.scan_name)
+            plan.append(Conversion(source, format_id, _output(scan, scan.parent, out, target)))
+    _refuse_clashes((conversion.source.path, conversion.output) for conversion in plan)
+    return plan
+
+
+def convert_file(conversion: Conversion, target: LabelFormat, overwrite: bool) -> ExportReport:
+    source, format_id, output = conversion
+    imported = import_labels(source, format_id)
+    calibration = source.calibration or find_calibration(source)
+    file = replace(source, path=output, calibration=calibration)
+    report = export_labels(imported.document, file, target.id, overwrite=overwrite)
+    return replace(report, notes=(*imported.notes, *report.notes))
 
 
 def detect_to_file(
@@ -45,10 +88,19 @@ def detect_to_file(
         store = DocumentStore(output)
         store.save(store.load().with_predictions(boxes, detector.name))
         return store.saved.boxes()
-    with refusing(output, "write"):
-        data = encode_labels(Document().adding(boxes, detector.name), label_format.id)
-        # Nothing in an exported file says who made it.
-        if not overwrite and output.exists() and output.read_bytes() != data:
-            raise BoxwrightError("it holds other labels; choose another folder, or --overwrite")
-    write_atomically(output, data)
+    document = Document().adding(boxes, detector.name)
+    file = LabelFile(output, scan)
+    export_labels(document, file, label_format.id, overwrite=overwrite, lossy=False)
     return boxes
+
+
+def _output(scan: Path, root: Path, out: Path, label_format: LabelFormat) -> Path:
+    return out / scan.parent.relative_to(root) / label_format.folder / label_format.name_for(scan)
+
+
+def _refuse_clashes(outputs: Iterable[tuple[Path, Path]]) -> None:
+    writers: dict[str, Path] = {}
+    for source, output in outputs:
+        other = writers.setdefault(str(output).casefold(), source)  # some systems ignore case
+        if other != source:
+            raise BoxwrightError(f"{other} and {source} would both be written to {output}")

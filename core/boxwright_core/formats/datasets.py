@@ -1,6 +1,8 @@
-"""Folders of scans with labels, for scoring and for training."""
+"""Folders of scans with labels, for scoring, training and converting."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from boxwright_core.annotation.store import read_document
@@ -8,13 +10,22 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import (
     KITTI,
-    LABEL_FORMATS,
     NATIVE,
+    READABLE_FORMATS,
+    Imported,
+    LabelFile,
     LabelFormat,
-    label_format,
-    read_labels,
+    import_labels,
 )
+from boxwright_core.formats.labels.label_file import handling, read_limited
+from boxwright_core.formats.labels.recognition import candidates, format_of
+from boxwright_core.formats.labels.table import variants
 from boxwright_core.formats.scenes import find_scans
+
+KITTI_FOLDER = "label_2"
+LABEL_FOLDERS = ("labels", "label", KITTI_FOLDER, "ann")
+# A table or a JSON file of the scan's name is often something else, so these are looked for last.
+FIRST_CHOICES = [NATIVE, *variants("openpcdet"), *variants("votenet")]
 
 
 @dataclass(frozen=True)
@@ -25,48 +36,77 @@ class LabelledScan:
     unchecked: int = 0
     """How many of its boxes are predictions that nobody has touched."""
 
+    def imported(self) -> Imported:
+        return import_labels(LabelFile(self.labels, self.scan), self.format.id)
+
     def boxes(self) -> Boxes:
-        return read_labels(self.labels, self.format.id)
+        return self.imported().document.boxes()
 
 
 def find_labelled_scans(
-    folder: Path, labels: Path | None = None, format_id: str | None = None
+    folder: Path, labels: Path | None = None, format_id: str | None = None, *, usual: bool = True
 ) -> list[LabelledScan]:
-    """Labels are in `labels`, or else beside each scan or in a sibling folder called `labels`."""
+    """Labels are in `labels`, or else beside each scan or in a sibling of the scan's folder.
+
+    With `usual`, text that could be OpenPCDet's or mmdetection3d's is taken for OpenPCDet's.
+    """
     if labels is not None and not labels.is_dir():
         raise BoxwrightError(f"cannot read {labels}: it is not a folder")
-    formats = LABEL_FORMATS if format_id is None else (label_format(format_id),)
-    found = []
-    for scan in find_scans(folder):
-        files = [_labels_of(scan, folder, labels, entry) for entry in formats]
-        candidates = [candidate for candidate in files if candidate is not None]
-        if len(candidates) > 1:
-            names = " and ".join(candidate.labels.name for candidate in candidates)
+    scans = find_scans(folder)
+    taken, found = set(scans), []
+    named = FIRST_CHOICES if format_id is None else variants(format_id)
+    for scan in scans:
+        elsewhere = None if labels is None else labels / scan.parent.relative_to(folder)
+        paths = _label_paths(scan, elsewhere, named, lambda path: path not in taken)
+        if not paths and format_id is None:
+            paths = _label_paths(
+                scan,
+                elsewhere,
+                READABLE_FORMATS,
+                lambda path: path not in taken and _has_labels(path),
+            )
+        choices = [one for path in paths if (one := _labelled(scan, path, format_id, usual))]
+        if len(choices) > 1:
+            names = " and ".join(choice.labels.name for choice in choices)
             raise BoxwrightError(f"{scan} has both {names}; say which are its labels with --format")
-        found += candidates
+        found += choices
     if not found:
         raise BoxwrightError(f"no scan in {folder} has labels that a person made or checked")
     return found
 
 
-def _labels_of(
-    scan: Path, folder: Path, labels: Path | None, entry: LabelFormat
-) -> LabelledScan | None:
-    places = [
-        scan.parent,
-        scan.absolute().parent.parent / ("label_2" if entry is KITTI else "labels"),
-    ]
-    if labels is not None:
-        # As in the window, a document that was not moved is still the scan's own.
-        places = [labels / scan.parent.relative_to(folder), *places[: entry is NATIVE]]
-    path = next(filter(Path.is_file, (place / entry.name_for(scan) for place in places)), None)
-    if path is None or (
-        entry.suffix == ".txt" and (entry is KITTI) != (path.parent.name == "label_2")
-    ):
-        return None
-    if entry is not NATIVE:
-        return LabelledScan(scan, path, entry)
-    document = read_document(path)
-    if document.unchecked == len(document.annotations):
-        return None  # a model's own predictions are not labels
-    return LabelledScan(scan, path, entry, document.unchecked)
+def _label_paths(
+    scan: Path,
+    elsewhere: Path | None,
+    formats: Sequence[LabelFormat],
+    admits: Callable[[Path], bool],
+) -> list[Path]:
+    """The nearest file of each name that these formats give the scan's labels."""
+    siblings = [scan.absolute().parent.parent / name for name in LABEL_FOLDERS]
+    paths = []
+    for name, entry in {entry.name_for(scan): entry for entry in formats}.items():
+        places = [scan.parent, *siblings]
+        if elsewhere is not None:
+            # As in the window, a document that was not moved is still the scan's own.
+            places = [elsewhere, *places[: entry is NATIVE]]
+        files = (place / name for place in places if (place / name).is_file())
+        paths += islice(filter(admits, files), 1)
+    return paths
+
+
+def _has_labels(path: Path) -> bool:
+    with handling(path, "read"):
+        return bool(candidates(LabelFile(path, data=read_limited(path))))
+
+
+def _labelled(scan: Path, path: Path, format_id: str | None, usual: bool) -> LabelledScan | None:
+    if path.name == NATIVE.name_for(scan):
+        document = read_document(path)
+        if document.unchecked == len(document.annotations):
+            return None  # a model's own predictions are not labels
+        return LabelledScan(scan, path, NATIVE, document.unchecked)
+    if format_id is None and path.absolute().parent.name == KITTI_FOLDER:
+        format_id = KITTI.id
+    with handling(path, "read"):
+        file = LabelFile(path, scan, data=read_limited(path))
+        return LabelledScan(scan, path, format_of(file, format_id, usual=usual))

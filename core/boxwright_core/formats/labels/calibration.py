@@ -11,6 +11,8 @@ from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, read_text, refusing
+from boxwright_core.formats.labels.label_file import LabelFile, MissingCalibrationError, scan_stem
+from boxwright_core.formats.labels.records import raised
 from boxwright_core.transforms import transform_points, wrap_angle
 
 USUAL_IMAGE_SIZE = (1242, 375)
@@ -56,19 +58,51 @@ class Calibration:
 
 def level_boxes(table: Floats) -> Boxes:
     """From KITTI's (M, 7) height, width, length, bottom centre in the camera, and `rotation_y`."""
-    centers = table[:, 3:6] @ CAMERA_FROM_LEVEL[:3, :3] + table[:, :1] * [0, 0, 0.5]
-    return Boxes(centers, table[:, 2::-1], wrap_angle(-table[:, 6] - np.pi / 2))
+    bottoms = table[:, 3:6] @ CAMERA_FROM_LEVEL[:3, :3]
+    return raised(Boxes(bottoms, table[:, 2::-1], wrap_angle(-table[:, 6] - np.pi / 2)), 0.5)
 
 
 def camera_table(level: Boxes) -> Floats:
     """The inverse of `level_boxes`."""
-    bottoms = (level.centers - level.sizes * [0, 0, 0.5]) @ CAMERA_FROM_LEVEL[:3, :3].T
+    bottoms = raised(level, -0.5).centers @ CAMERA_FROM_LEVEL[:3, :3].T
     return np.column_stack([level.sizes[:, ::-1], bottoms, wrap_angle(-level.yaws - np.pi / 2)])
+
+
+def upright_boxes(table: Floats, camera_from_scan: Floats) -> Boxes:
+    """As training code reads KITTI: only the bottom centre moves, so the box does not lean."""
+    bottoms = transform_points(np.linalg.inv(camera_from_scan), table[:, 3:6])
+    return raised(Boxes(bottoms, table[:, 2::-1], level_boxes(table).yaws), 0.5)
+
+
+def upright_table(boxes: Boxes, camera_from_scan: Floats) -> Floats:
+    """The inverse of `upright_boxes`."""
+    table = camera_table(boxes)
+    table[:, 3:6] = transform_points(camera_from_scan, raised(boxes, -0.5).centers)
+    return table
+
+
+def find_calibration(file: LabelFile) -> Path | None:
+    """The one that was named, or else the one beside the label file's folder or the scan's."""
+    if (given := file.calibration) is not None:
+        return given / f"{scan_stem(file.scan_name)}.txt" if given.is_dir() else given
+    places = (calibration_path(path) for path in (file.path, file.scan) if path is not None)
+    return next(filter(Path.is_file, places), None)
+
+
+def calibration_of(file: LabelFile) -> Calibration:
+    if (path := find_calibration(file)) is None:
+        usual = calibration_path(file.path)
+        raise MissingCalibrationError(f"KITTI labels need a calibration, and there is no {usual}")
+    return read_calibration(path)
 
 
 def calibration_path(neighbour: Path) -> Path:
     """Where KITTI's layout has the calibration of a scan or of a label file."""
     return neighbour.absolute().parent.parent / "calib" / f"{neighbour.stem}.txt"
+
+
+def image_path(neighbour: Path) -> Path:
+    return neighbour.absolute().parent.parent / "image_2" / f"{neighbour.stem}.png"
 
 
 def read_calibration(path: Path) -> Calibration:
@@ -81,7 +115,7 @@ def read_calibration(path: Path) -> Calibration:
         turn = camera_from_scan[:3, :3]
         if not np.allclose(turn @ turn.T, np.eye(3), atol=0.02) or np.linalg.det(turn) < 0:
             raise BoxwrightError("R0_rect and Tr_velo_to_cam are not a rotation and a shift")
-        image = path.absolute().parent.parent / "image_2" / f"{path.stem}.png"
+        image = image_path(path)
         size = _png_size(image) if image.is_file() else USUAL_IMAGE_SIZE
     return Calibration(camera_from_scan, projection[:3], size)
 

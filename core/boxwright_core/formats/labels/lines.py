@@ -9,15 +9,18 @@ from boxwright_core.errors import BoxwrightError
 DECIMALS = 6
 LONGEST_LINE = 4096
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but a spreadsheet's #REF! is a lost number
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 SPACES = r"(?<![,\s])\s+(?![,\s])"
 SEPARATORS = (";", r"\|", r"\t+", SPACES, ",", r"\s*[;|,]\s*|\s+")
 
 
 def split_lines(text: str, least: int) -> Iterator[tuple[int, list[str], bool]]:
     """Each line's number, its fields, and whether spaces part them. `least` is a box's count."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if len(line) > LONGEST_LINE:
             raise BoxwrightError(f"line {number} is longer than {LONGEST_LINE:,} characters")
+        if not line.strip():
+            continue
         for separator in SEPARATORS:  # commas may be decimal, so they come late
             fields = [field.strip().strip('"') for field in re.split(separator, line.strip())]
             while fields and not fields[-1]:
@@ -25,6 +28,7 @@ def split_lines(text: str, least: int) -> Iterator[tuple[int, list[str], bool]]:
             if len(fields) >= least:
                 break
         if fields and not COMMENT.match(line):
+            check_commas(fields, number)
             yield number, fields, separator == SPACES
 
 
@@ -33,7 +37,15 @@ def to_number(field: str) -> float | None:
         value = float(field.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
-    return value if math.isfinite(value) else None
+    return value if math.isfinite(value) and "_" not in field else None  # Python takes 1_0 for 10
+
+
+def check_commas(fields: list[str], line: int) -> None:
+    """Beside decimal points, a comma in a number could as well set off thousands."""
+    numbers = [field for field in fields if to_number(field) is not None]
+    doubtful = next(filter(THOUSANDS.fullmatch, numbers), None)
+    if doubtful and any("." in field for field in numbers):
+        raise BoxwrightError(f"line {line} has {doubtful} beside numbers with a decimal point")
 
 
 def is_title(fields: list[str]) -> bool:
