@@ -204,6 +204,15 @@ def test_a_file_of_several_scans_asks_which_and_is_not_replaced(tmp_path):
         write_labels(BOX, path, "datumaro")
 
 
+def test_openlabel_fillers_are_left_out_and_counted(tmp_path):
+    content = openlabel([10, 2, 1, 0, 0, 0, 4, 2, 1])
+    objects = content["openlabel"]["objects"]
+    objects |= {"-1": objects["5"], "6": openlabel(None)["openlabel"]["objects"]["5"]}
+    found = import_labels(LabelFile(saved(tmp_path / "a.json", content)))
+    assert [entry.id for entry in found.document.visible] == [5]
+    assert "left out 2 cuboids" in found.notes[0]
+
+
 def test_scans_that_share_a_name_are_told_apart(tmp_path):
     with pytest.raises(UnclearFrameError, match="a#1 or a#2"):
         read_labels(saved(tmp_path / "a.json", datumaro("a", "a")))

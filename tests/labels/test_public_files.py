@@ -35,7 +35,9 @@ def test_every_sample_gives_its_corners(shared):
         found = [import_labels(file, format_id).document.boxes() for file in files]
         corners = np.concatenate([boxes.corners() for boxes in found])
         wanted = expected["boxes"]
-        np.testing.assert_allclose(corners, [b["corners"] for b in wanted], 0, 1e-3, err_msg=name)
+        # These expected corners went through Datumaro, which rounds the file's numbers to 0.01.
+        slack = 5e-3 if name == "cvat/sly/ds0/ann" else 1e-3
+        np.testing.assert_allclose(corners, [b["corners"] for b in wanted], 0, slack, err_msg=name)
         if isinstance(wanted[0]["label"], str):
             assert [n for boxes in found for n in boxes.labels] == [b["label"] for b in wanted]
         if "corners_upright" in wanted[0]:

@@ -33,6 +33,7 @@ def found_in(path, text, format_id):
         lambda line: line.replace(" ", ", "),
         lambda line: line.replace(" ", ";").replace(".", ",") + "\n;;;;;;;",
         lambda line: line.replace(".", ","),
+        lambda line: f"{line},",
         lambda line: f"Labels of scan 7\nX Y Z dx dy dz heading class\n# checked\n{line}",
     ],
 )
@@ -72,6 +73,8 @@ def test_tables_as_people_save_them(tmp_path, text):
         ("csv", "x,y,z,length,width,height,label\n1,2,3,4,5,6,Car", "columns yaw"),
         ("csv", f"{HEADER}\n{LINE.replace('3', '#REF!')}".replace(" ", ","), "line 2.*its z"),
         ("csv", f"{HEADER}\n{LINE.replace('.', ',')}".replace(" ", ","), "12 cells for 8"),
+        ("csv", f"{HEADER}\n{LINE.replace('Car', 'Total')}".replace(" ", ","), "row of totals"),
+        ("csv", f"{HEADER}\n{LINE.replace('Car', '')}".replace(" ", ","), "no class name"),
         ("csv", f"{HEADER} heading\n{LINE} 2".replace(" ", ","), "same meaning"),
     ],
 )

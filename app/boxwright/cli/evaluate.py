@@ -33,7 +33,7 @@ def evaluate(
     console.note(f"Scoring {detector.name} on {counted(len(scans), 'scan')}, on {detector.device}")
     if unchecked := sum(scan.unchecked for scan in scans):
         console.note(f"Note: {unchecked_warning(unchecked)}")
-    if all(scan.format is KITTI for scan in scans):
+    if any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans):
         _score_as_kitti(detector, folder, scans, as_json)
     else:
         _score(detector, folder, scans, per_class, as_json)

@@ -33,7 +33,7 @@ class Conversion(NamedTuple):
 
 def plan_outputs(inputs: Iterable[Path], out: Path, label_format: LabelFormat) -> dict[Path, Path]:
     """Each scan's label file. A folder's tree is mirrored, and no two scans share a file."""
-    outputs = {}
+    outputs: dict[Path, Path] = {}
     for given in inputs:
         root, scans = (given, find_scans(given)) if given.is_dir() else (given.parent, [given])
         outputs |= {scan: _output(scan, root, out, label_format) for scan in scans}

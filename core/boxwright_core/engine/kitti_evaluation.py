@@ -162,8 +162,11 @@ def _average_precision(contests: list[_Contest], objects: int) -> float:
 
 def _nearest_to_recall_points(hits: int, objects: int) -> Ints:
     """The rank of another hit for each recall from 0 to 1, up to and with the last hit."""
-    points = np.arange(RECALL_POINTS + 1)
-    ranks = np.maximum(np.ceil(points * objects / RECALL_POINTS - 1.5).astype(int), points)
+    # Summed and compared as the benchmark does it, so that rounding breaks ties the same way.
+    targets = np.cumsum([0] + [1 / RECALL_POINTS] * RECALL_POINTS)[:, None]
+    recalls = np.arange(1, hits + 2) / objects
+    next_is_nearer = recalls[1:] - targets < targets - recalls[:-1]
+    ranks = np.maximum(next_is_nearer.sum(axis=1), np.arange(RECALL_POINTS + 1))
     return np.unique(ranks.clip(max=hits - 1))[:hits]
 
 

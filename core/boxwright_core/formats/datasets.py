@@ -83,7 +83,7 @@ def _label_paths(
 ) -> list[Path]:
     """The nearest file of each name that these formats give the scan's labels."""
     siblings = [scan.absolute().parent.parent / name for name in LABEL_FOLDERS]
-    paths = []
+    paths: list[Path] = []
     for name, entry in {entry.name_for(scan): entry for entry in formats}.items():
         places = [scan.parent, *siblings]
         if elsewhere is not None:

@@ -16,7 +16,7 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.lines import COMMENT, check_commas, to_number
 from boxwright_core.formats.labels.openpcdet import COLUMN_NAMES
-from boxwright_core.formats.labels.records import Value, as_document, as_text, from_text
+from boxwright_core.formats.labels.records import MOST_BOXES, Value, as_document, as_text, from_text
 
 GEOMETRY = ("x", "y", "z", "length", "width", "height", "yaw")
 OPTIONAL_NUMBERS = {"pitch": 0.0, "roll": 0.0, "score": 1.0}
@@ -31,9 +31,9 @@ COLUMN_BY_KEY = (
     | {column: column for column in COLUMNS}
 )
 MOST_TITLE_ROWS = 20
-# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
+# What a spreadsheet would run as a formula, or take for a number, a date, a truth value or nothing.
 NOT_PLAIN_TEXT = re.compile(
-    r"""[\s=+\-@'#\uff1d\uff0b\uff0d\uff20]|[\d.,:/%e+ -]+\Z|(true|false)\Z""", re.I
+    r"""[\s=+\-@'#\uff1d\uff0b\uff0d\uff20]|[\d.,:/%e+ -]+\Z|(true|false|total|sum)?\Z""", re.I
 )
 
 
@@ -44,8 +44,8 @@ def encode(document: Document, file: LabelFile) -> bytes:
     writer.writerow([*COLUMNS, *map(_cell, extra)])
     for e in document.visible:
         numbers = (*e.center, *e.size, e.yaw, *e.tilt, e.score)
-        others = (e.origin, e.state, *(e.attributes.get(name, "") for name in extra))
-        writer.writerow([e.id, _cell(e.label), *numbers, *map(_cell, others)])
+        others = (_cell(e.attributes[name]) if name in e.attributes else "" for name in extra)
+        writer.writerow([e.id, _cell(e.label), *numbers, _cell(e.origin), e.state, *others])
     # Without the mark, Excel takes other letters than ASCII's for the system's code page.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
@@ -53,11 +53,15 @@ def encode(document: Document, file: LabelFile) -> bytes:
 def decode(file: LabelFile) -> Document:
     header, rows = _table(file.text)
     records, numbers = [], []
-    for line, cells in rows:
+    for line, cells in islice(rows, MOST_BOXES + 1):  # one more is enough to be refused
         if len(cells) < len(header) or any(cell.strip() for cell in cells[len(header) :]):
             raise BoxwrightError(f"line {line} has {len(cells)} cells for {len(header)} columns")
         records.append(record := dict(zip(header, cells, strict=False)))
         numbers.append(_numbers(record, line))
+        if {cells[0].strip().lower(), record["label"].strip().lower()} & {"total", "sum"}:
+            raise BoxwrightError(f"line {line} is a row of totals, and not a box")
+        if not record["label"].strip():
+            raise BoxwrightError(f"line {line} has no class name")
     table = np.reshape(numbers, (-1, 10))
     labels = [_text(record["label"]) for record in records]
     boxes = Boxes(table[:, :3], table[:, 3:6], table[:, 6], labels, table[:, 9], table[:, 7:9])

@@ -21,6 +21,8 @@ from boxwright_core.formats.labels.records import (
 from boxwright_core.words import counted
 
 CUBOID = "cuboid_3d"
+# CVAT's fork reads `info`. Datumaro itself reads the rest, where 6 stands for point clouds.
+HEADER = {"info": {}, "infos": {}, "dm_format_version": "1.0", "media_type": 6}
 
 
 class _Cuboid(msgspec.Struct):
@@ -93,7 +95,7 @@ def encode(document: Document, file: LabelFile) -> bytes:
         "point_cloud": {"path": file.scan_name},
     }
     categories = {"label": {"labels": labels, "attributes": []}}
-    return as_json({"info": {}, "categories": categories, "items": [item]})
+    return as_json(HEADER | {"categories": categories, "items": [item]})
 
 
 def _attributes(entry: Annotation) -> dict[str, object]:

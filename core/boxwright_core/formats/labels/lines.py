@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from boxwright_core.errors import BoxwrightError
 
 DECIMALS = 6
-LONGEST_LINE = 4096
+LONGEST_LINE, MOST_LINES = 4096, 250_000
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")  # but a spreadsheet's #REF! is a lost number
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 SPACES = r"(?<![,\s])\s+(?![,\s])"
@@ -16,13 +16,16 @@ SEPARATORS = (";", r"\|", r"\t+", SPACES, ",", r"\s*[;|,]\s*|\s+")
 
 def split_lines(text: str, least: int) -> Iterator[tuple[int, list[str], bool]]:
     """Each line's number, its fields, and whether spaces part them. `least` is a box's count."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    lines = re.split(r"\r\n?|\n", text, maxsplit=MOST_LINES)
+    if len(lines) > MOST_LINES:
+        raise BoxwrightError(f"it has more than the limit of {MOST_LINES:,} lines")
+    for number, line in enumerate((line.strip().rstrip(",;") for line in lines), 1):
         if len(line) > LONGEST_LINE:
             raise BoxwrightError(f"line {number} is longer than {LONGEST_LINE:,} characters")
-        if not line.strip():
+        if not line:
             continue
         for separator in SEPARATORS:  # commas may be decimal, so they come late
-            fields = [field.strip().strip('"') for field in re.split(separator, line.strip())]
+            fields = [field.strip().strip('"') for field in re.split(separator, line)]
             while fields and not fields[-1]:
                 fields.pop()
             if len(fields) >= least:

@@ -118,9 +118,10 @@ def decode(file: LabelFile) -> Document:
         for uid, part in (*scene.objects.items(), *frame.objects.items())
         for cuboid in part.object_data.cuboid
     ]
-    kept = [(uid, part, c) for uid, part, c in found if c.val and min(c.val[-3:]) >= 0]
+    # VCD gives negative ids to fillers and to the vehicle that carries the sensors.
+    kept = [(uid, part, c) for uid, part, c in found if c.val and not uid.startswith("-")]
     if fillers := len(found) - len(kept):
-        file.notes.append(f"left out {counted(fillers, 'cuboid')} with no value or a negative size")
+        file.notes.append(f"left out {counted(fillers, 'cuboid')} with no value or a negative id")
     if not kept:
         return Document()
     if unlisted := {uid for uid, _, _ in kept} - scene.objects.keys():

@@ -97,7 +97,7 @@ def _samples(
         count = min(max(count, 1), len(ids) - 1)
     held_out = set(random.Random(seed).sample(ids, count))
     samples = [
-        Sample(name, SPLITS[name in held_out], scan, one.document, names)
+        Sample(name, SPLITS[name in held_out], scan, one.document, names, list(one.notes))
         for name, scan, one in zip(ids, scans, imported, strict=True)
     ]
     unchecked = sum(scan.unchecked for scan in scans)

@@ -42,6 +42,8 @@ def write(sample: Sample, root: Path) -> ExportReport:
     put("image_2", ".png", _content(image) if image.is_file() else _blank_png())
     # An export keeps the DontCare regions of the file that it replaces.
     is_kitti = source.format is KITTI and not any(sample.offset)
+    if is_kitti:
+        sample.notes[:] = [note for note in sample.notes if "DontCare" not in note]
     labels = put("label_2", ".txt", _region_lines(source.labels) if is_kitti else b"")
     return sample.export(labels, KITTI.id)
 

@@ -1,7 +1,7 @@
 """One scan of a training set, as training code wants it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +27,9 @@ class Sample:
     source: LabelledScan
     original: Document
     classes: Sequence[str]
+    notes: list[str]
     offset: tuple[float, ...] = (0.0, 0.0, 0.0)
     """What `read` took off the points, and `document` takes off the boxes."""
-    notes: list[str] = field(default_factory=list)
 
     def read(self) -> Scene:
         scene = read_scene(self.source.scan)
