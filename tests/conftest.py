@@ -36,10 +36,10 @@ def shared():
 @pytest.fixture(scope="session")
 def rooms(tmp_path_factory):
     """Six simulated rooms with labels. Do not write into it."""
-    from boxwright_core.training.simulated import Simulation, write_simulated
+    from boxwright_core.training.simulated import Rooms, write_simulated
 
     folder = tmp_path_factory.mktemp("rooms")
-    list(write_simulated(Simulation(folder, 20_000, 0, "bedroom", None), range(900_000, 900_006)))
+    list(write_simulated(Rooms(20_000, 0, "bedroom", None), folder, range(900_000, 900_006)))
     return folder
 
 

@@ -1,7 +1,7 @@
 """Boxwright: 3D boxes on point clouds. These names are the public interface."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
@@ -9,9 +9,6 @@ from boxwright_core.formats.labels import read_labels, write_labels
 from boxwright_core.formats.scenes import read_scene
 from boxwright_core.scene import Scene
 from boxwright_core.trace import Trace
-
-if TYPE_CHECKING:
-    from boxwright_core.engine.detector import Detector
 
 __all__ = [
     "Boxes",
@@ -25,12 +22,14 @@ __all__ = [
 ]
 
 
-def load_model(model: str, weights: str | Path | None = None, device: str = "auto") -> "Detector":
-    """A detector, ready for `detect` and `trace`.
+def load_model(
+    model: str, weights: str | Path | None = None, device: str = "auto", **settings: object
+) -> Any:
+    """A detector, a classifier or a segmenter, ready for `detect`, `classify` or `segment`.
 
     `weights` is the name of installed weights or a file; by default, the bundled ones. `device` is
-    `auto`, `cpu` or `cuda`.
+    `auto`, `cpu` or `cuda`. `settings` are the model's own, such as Group-Free's `candidates`.
     """
-    from boxwright_core.engine import detector  # torch takes seconds to import
+    from boxwright_core.engine import loading  # torch takes seconds to import
 
-    return detector.load_model(model, weights, device)
+    return loading.load_model(model, weights, device, settings)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.transforms import transform_points
+from boxwright_core.transforms import scale_of, transform_points
 
 # Front left, front right, back right and back left: the bottom four, then the top four.
 CORNER_SIGNS = np.array(
@@ -86,19 +86,44 @@ class Boxes:
         extents = np.einsum("mij,mj->mi", np.abs(self.rotations()), self.sizes)
         return Boxes(self.centers, extents, None, self.labels, self.scores)
 
+    def facing(self, directions: Floats) -> "Boxes":
+        """The same volumes, each turned by quarters so that its front is nearest its direction."""
+        ahead, left, _ = np.einsum("mij,mi->jm", self.rotations(), directions)
+        quarters = np.round(np.arctan2(left + 0.0, ahead + 0.0) / (np.pi / 2))
+        sizes = np.where(quarters[:, None] % 2 == 1, self.sizes[:, [1, 0, 2]], self.sizes)
+        angles, turns = np.column_stack([self.yaws, self.tilts]), quarters != 0
+        if turns.any():
+            by = Rotation.from_euler("z", quarters[turns, None] * np.pi / 2).as_matrix()
+            angles[turns] = _angles(self.rotations()[turns] @ by)
+        return Boxes(self.centers, sizes, angles[:, 0], self.labels, self.scores, angles[:, 1:])
+
     def transformed(self, target_from_source: Floats) -> "Boxes":
-        yaws, tilts, turn = self.yaws, self.tilts, target_from_source[:3, :3]
+        scale = scale_of(target_from_source)
+        yaws, tilts, turn = self.yaws, self.tilts, target_from_source[:3, :3] / scale
         if len(self) and not np.array_equal(turn, np.eye(3)):
-            angles = Rotation.from_matrix(turn @ self.rotations()).as_euler("ZYX")
-            yaws, tilts = angles[:, 0], angles[:, 1:].round(12) + 0.0  # upright stays upright
+            angles = _angles(turn @ self.rotations())
+            yaws, tilts = angles[:, 0], angles[:, 1:]
         centers = transform_points(target_from_source, self.centers)
-        return Boxes(centers, self.sizes, yaws, self.labels, self.scores, tilts)
+        return Boxes(centers, self.sizes * scale, yaws, self.labels, self.scores, tilts)
 
 
 def class_key(name: str) -> str:
     """What class names are matched by: case, spaces and underscores do not matter."""
     key = "".join(name.casefold().replace("_", " ").split())
     return "showercurtrain" if key == "showercurtain" else key  # as the ScanNet benchmarks spell it
+
+
+def class_indices(labels: Iterable[str], classes: Iterable[str]) -> Ints:
+    """Where each label is among the classes, or -1."""
+    index_of = {class_key(name): index for index, name in enumerate(classes)}
+    return np.array([index_of.get(class_key(name), -1) for name in labels], np.int64)
+
+
+def _angles(rotations: Floats) -> Floats:
+    """(M, 3) yaw, pitch and roll."""
+    angles = Rotation.from_matrix(rotations).as_euler("ZYX", suppress_warnings=True)
+    angles[:, 1:] = angles[:, 1:].round(12) + 0.0  # upright stays upright
+    return angles
 
 
 def _checked(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:

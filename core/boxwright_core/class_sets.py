@@ -33,3 +33,28 @@ SUNRGBD = (
     "bookshelf",
     "bathtub",
 )
+# fmt: off
+MODELNET40 = (
+    "airplane", "bathtub", "bed", "bench", "bookshelf", "bottle", "bowl", "car", "chair", "cone",
+    "cup", "curtain", "desk", "door", "dresser", "flower_pot", "glass_box", "guitar", "keyboard",
+    "lamp", "laptop", "mantel", "monitor", "night_stand", "person", "piano", "plant", "radio",
+    "range_hood", "sink", "sofa", "stairs", "stool", "table", "tent", "toilet", "tv_stand", "vase",
+    "wardrobe", "xbox",
+)
+S3DIS = (
+    "ceiling", "floor", "wall", "beam", "column", "window", "door", "table", "chair", "sofa",
+    "bookcase", "board", "clutter",
+)
+_SHAPENET_PART_COUNTS = {
+    "Airplane": 4, "Bag": 2, "Cap": 2, "Car": 4, "Chair": 4, "Earphone": 3, "Guitar": 3, "Knife": 2,
+    "Lamp": 4, "Laptop": 2, "Motorbike": 6, "Mug": 2, "Pistol": 3, "Rocket": 3, "Skateboard": 3,
+    "Table": 3,
+}
+# fmt: on
+SHAPENET_PARTS = tuple(
+    f"{kind} {part + 1}" for kind, count in _SHAPENET_PART_COUNTS.items() for part in range(count)
+)
+SHAPENET_PARTS_OF = {
+    kind: tuple(index for index, name in enumerate(SHAPENET_PARTS) if name.split()[0] == kind)
+    for kind in _SHAPENET_PART_COUNTS
+}

@@ -20,7 +20,8 @@ def refusing(path: Path, verb: str = "read") -> Iterator[None]:
     except OSError as error:
         raise BoxwrightError(f"cannot {verb} {path}: {error.strerror or error}") from error
     except BoxwrightError as error:
-        raise BoxwrightError(f"cannot {verb} {path}: {error}") from error
+        error.args = (f"cannot {verb} {path}: {error.args[0]}", *error.args[1:])
+        raise
 
 
 @contextmanager

@@ -8,12 +8,12 @@ import numpy as np
 
 from boxwright_core.arrays import Floats, Ints
 from boxwright_core.boxes import Boxes
-from boxwright_core.transforms import transform_points
+from boxwright_core.transforms import scale_of, transform_points
 
 SCENE = "scene"
 """The source of links that lead to the scan's own points."""
 
-LinkKind = Literal["picked", "moved", "grouped"]
+LinkKind = Literal["picked", "moved", "grouped", "attends"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,41 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Balls(Points):
-    radius: float
+    radius: float | Floats
+    """One for all, or one each."""
+
+    def transformed(self, target_from_source: Floats) -> "Balls":
+        centers = transform_points(target_from_source, self.centers)
+        return Balls(centers, self.radius * scale_of(target_from_source))
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation(Points):
+    """Points with a class each."""
+
+    labels: Ints
+    """(N,) into `classes`, or -1 for none."""
+    classes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Images(Points):
+    """Pictures, each at the place that it was taken from."""
+
+    pixels: Floats
+    """(N, H, W) from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    classes: tuple[str, ...]
+    scores: Floats
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def transformed(self, target_from_source: Floats) -> "ClassScores":
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +80,11 @@ class Links:
         return cls(source, kind, np.column_stack([np.arange(len(origins)), origins]))
 
     @classmethod
+    def row_by_row(cls, source: "Stage") -> "Links":
+        """Each item has moved on from the one in the same row."""
+        return cls.one_each(source.key, "moved", np.arange(len(source.items)))
+
+    @classmethod
     def grouped(cls, source: str, members: Ints, counts: Ints) -> "Links":
         """From (M, K) padded groups, of which the first (M,) `counts` are real."""
         items, slots = np.nonzero(np.arange(members.shape[1]) < counts[:, None])
@@ -57,7 +96,7 @@ class Stage:
     key: str
     title: str
     caption: str
-    items: Points | Balls | Boxes
+    items: Points | Boxes | ClassScores
     values: Mapping[str, Floats] = field(default_factory=dict)
     """One number an item, under each name."""
     links: tuple[Links, ...] = ()

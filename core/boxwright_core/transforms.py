@@ -1,4 +1,4 @@
-"""Rigid motions as 4x4 float64 matrices, named `target_from_source`."""
+"""Motions and changes of unit as 4x4 float64 matrices, named `target_from_source`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,15 @@ def turn_about_z(angle: float) -> Floats:
     matrix = np.eye(4)
     matrix[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
     return matrix
+
+
+def scaling(factor: float) -> Floats:
+    return np.diag([factor, factor, factor, 1.0])
+
+
+def scale_of(target_from_source: Floats) -> float:
+    """Rounded, so that a turn alone gives exactly 1."""
+    return float(f"{np.linalg.norm(target_from_source[:3, 0]):.14g}")
 
 
 def transform_points(target_from_source: Floats, points: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import torch
 from torch import Tensor
 
 from boxwright_kernels.language import (
@@ -16,9 +15,9 @@ from boxwright_kernels.language import (
     Vec3,
     func,
     kernel,
-    squared_length,
     ti,
 )
+from boxwright_kernels.regions import box_regions, in_ball, in_box
 from boxwright_kernels.runtime import as_rows, launch, new_ints, on_gpu
 
 # The grid wraps round, so its size does not depend on the extent or the unit of the points.
@@ -41,7 +40,7 @@ def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Gr
     groups = _empty_groups(centers, limit)
     if points.numel() and centers.numel():
         if on_gpu(points):
-            _group_by_segments(points, centers, radius, _in_ball, groups)
+            _group_by_segments(points, centers, radius, in_ball, groups)
         else:
             batch, size, _ = centers.shape
             starts, entries = new_ints(points, batch, CELLS + 1), new_ints(points, batch, 27 * size)
@@ -54,10 +53,9 @@ def points_in_boxes(points: Tensor, boxes: Tensor, limit: int) -> Groups:
     points, boxes = as_rows(points, 3), as_rows(boxes, 7)
     groups = _empty_groups(boxes, limit)
     if points.numel() and boxes.numel():
-        yaws = boxes[..., 6:]
-        regions = torch.cat([boxes[..., :3], boxes[..., 3:6] / 2, yaws.cos(), yaws.sin()], dim=2)
+        regions = box_regions(boxes)
         if on_gpu(points):
-            _group_by_segments(points, regions, 0.0, _in_box, groups)
+            _group_by_segments(points, regions, 0.0, in_box, groups)
         else:
             launch(_scan_until_full, points, regions, *groups)
     return groups
@@ -68,20 +66,6 @@ def _empty_groups(regions: Tensor, limit: int) -> Groups:
         raise ValueError("a group needs room for at least one point")
     shape = regions.shape[:2]
     return Groups(new_ints(regions, *shape, limit).zero_(), new_ints(regions, *shape).zero_())
-
-
-@func
-def _in_ball(point: Vec3, center: Static, radius: Float) -> Int:
-    return squared_length(point - Vec3(center[0], center[1], center[2])) < radius * radius
-
-
-@func
-def _in_box(point: Vec3, box: Static, margin: Float) -> Int:
-    """`box` is the centre, the half size, and the cosine and sine of the yaw."""
-    x, y, z = point - Vec3(box[0], box[1], box[2])
-    local = Vec3(x * box[6] + y * box[7], y * box[6] - x * box[7], z)
-    inside = ti.abs(local) <= Vec3(box[3], box[4], box[5]) + margin
-    return inside.x & inside.y & inside.z
 
 
 @func
@@ -145,7 +129,7 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
                     # Writing a miss and not counting it is cheaper than a branch on the test.
                     indices[b, m, count] = i
                     center = centers[b, m]
-                    counts[b, m] = count + _in_ball(point, center, radius)
+                    counts[b, m] = count + in_ball(point, center, radius)
         for m in range(centers.shape[1]):
             if counts[b, m] == 0:
                 indices[b, m, 0] = 0
@@ -159,7 +143,7 @@ def _scan_until_full(points: PointBatch, boxes: Floats3, indices: Ints3, counts:
         box = ti.Vector([boxes[b, m, k] for k in ti.static(range(8))])
         count = 0
         for i in range(points.shape[1]):
-            if _in_box(points[b, i], box, 0.0):
+            if in_box(points[b, i], box, 0.0):
                 indices[b, m, count] = i
                 count += 1
                 if count == indices.shape[2]:

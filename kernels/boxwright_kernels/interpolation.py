@@ -7,6 +7,7 @@ from torch import Tensor
 from boxwright_kernels.language import (
     FLOAT_MAX,
     Int,
+    Ints2,
     PointBatch,
     Vec3,
     array_of,
@@ -31,24 +32,43 @@ def three_nearest(queries: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
         raise ValueError("cannot find neighbours among no points")
     indices, distances = new_ints(queries, *queries.shape), queries.new_empty(queries.shape)
     if queries.numel():
-        launch(_search, queries, points, indices, distances)
+        order = points[..., 0].argsort(dim=1)
+        points = points.take_along_dim(order[..., None], dim=1)
+        launch(_search, queries, points, order.int(), indices, distances)
     return indices, distances
 
 
 @kernel
 def _search(  # type: ignore[no-untyped-def]
-    queries: PointBatch, points: PointBatch, indices: TripleBatch, distances: PointBatch
+    queries: PointBatch,
+    points: PointBatch,
+    order: Ints2,
+    indices: TripleBatch,
+    distances: PointBatch,
 ):
+    """The points are sorted by x. Walk both ways from the query until x alone is too far."""
     ti.loop_config(block_dim=64)
     for b, n in ti.ndrange(queries.shape[0], queries.shape[1]):
         query = queries[b, n]
+        low, high = 0, points.shape[1]
+        while low < high:
+            middle = (low + high) // 2
+            before = points[b, middle].x < query.x
+            low, high = ti.select(before, middle + 1, low), ti.select(before, high, middle)
         best, nearest = Vec3(FLOAT_MAX), Triple(0)
-        for i in range(points.shape[1]):
-            distance = squared_length(points[b, i] - query)
-            if distance < best.z:
-                best.z, nearest.z = distance, i
-                for slot in ti.static((1, 0)):
-                    if distance < best[slot]:
-                        best[slot + 1], nearest[slot + 1] = best[slot], nearest[slot]
-                        best[slot], nearest[slot] = distance, i
+        for step in ti.static((1, -1)):
+            at = low + min(step, 0)
+            while 0 <= at < points.shape[1]:
+                offset = points[b, at] - query
+                if offset.x * offset.x > best.z:
+                    break
+                distance = squared_length(offset)
+                if distance <= best.z:
+                    i = order[b, at]
+                    for slot in ti.static((2, 1, 0)):
+                        if distance < best[slot] or (distance == best[slot] and i < nearest[slot]):
+                            if ti.static(slot < 2):
+                                best[slot + 1], nearest[slot + 1] = best[slot], nearest[slot]
+                            best[slot], nearest[slot] = distance, i
+                at += step
         indices[b, n], distances[b, n] = nearest, ti.sqrt(best)

@@ -21,11 +21,16 @@ def synth(
     meshes: Annotated[
         Path | None, typer.Option(help="A folder of Sweet Home 3D furniture libraries (.sh3f).")
     ] = None,
+    streets: Annotated[
+        bool, typer.Option("--streets", help="LiDAR sweeps of streets, in place of rooms.")
+    ] = False,
+    beams: Annotated[int | None, typer.Option(help="For streets: from 16 to 128.")] = None,
+    field_of_view: Annotated[float, typer.Option(help="For streets: in degrees.")] = 360,
 ) -> None:
-    """Simulate scans of furnished rooms, with their labels."""
-    from boxwright_core.training.simulated import Simulation, write_simulated
+    """Simulate scans of furnished rooms or of streets, with their labels."""
+    from boxwright_core.training.simulated import Rooms, Streets, write_simulated
 
-    simulation = Simulation(out, points, frames, place, meshes)
-    written = write_simulated(simulation, range(seed, seed + count))
+    world = Streets(beams, field_of_view) if streets else Rooms(points, frames, place, meshes)
+    written = write_simulated(world, out, range(seed, seed + count))
     boxes = sum(console.tracked(written, count, "Simulating"))
     console.say(f"{out}: {counted(count, 'scan')} with {counted(boxes, 'box')}")

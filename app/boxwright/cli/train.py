@@ -80,8 +80,8 @@ class _Reporter:
         match progress:
             case plan.Reading(done, total):
                 self._bar.update(self._task, completed=done, total=total + 1)
-            case plan.Validated(step, score):
-                console.note(f"step {step}: {100 * score:.1f} mAP@0.25 on the held-out scans")
+            case plan.Validated(step, score, metric):
+                console.note(f"step {step}: {100 * score:.1f} {metric} on the held-out scans")
             case plan.Stepped(step, fraction, loss, rate, seconds_left):
                 self._bar.update(self._task, description="Training", completed=fraction, total=1)
                 self._losses.append(loss)

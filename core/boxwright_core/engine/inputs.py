@@ -1,4 +1,4 @@
-"""Bringing a scene to what a model's weights expect."""
+"""Bringing a scene to what a model's weights expect. The same scene always gives the same input."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,29 @@ import numpy as np
 
 from boxwright_core.arrays import Floats, Ints
 from boxwright_core.engine.room_frame import floor_plane, lowest_per_cent, wall_direction
+from boxwright_core.engine.sweeps import standing_points
 from boxwright_core.models.cards import InputSpec
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import transform_points, turn_about_z
 
 SQUARE_ENOUGH = np.radians(2)
+MOST_STANDING = 65_536
 
 
 @dataclass(frozen=True, eq=False)
 class ModelInput:
     points: Floats
-    """(N, 4) float32: x, y, z and height above the floor."""
+    """(N, columns) float32. For a detector: x, y, z and height above the floor."""
     indices: Ints
     """(N,) into the scene."""
     file_from_model: Floats
 
 
 def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
-    """The same scene always gives the same input. One of the right size keeps its order."""
-    indices = np.arange(len(scene))
-    if len(scene) != spec.points:
-        # Shuffled even if too small: balls take their first points, which must not be one corner's.
-        count = min(len(scene), spec.points)
-        indices = np.random.default_rng(0).choice(len(scene), count, replace=False)
+    """A room of the right size keeps its order."""
+    if spec.floor == "terrain":
+        return _prepare_sweep(scene)
+    indices = np.arange(len(scene)) if len(scene) == spec.points else drawn(len(scene), spec.points)
     xyz = scene.working_points.take(indices, axis=0)
     turn = wall_direction(xyz) if spec.square_to_walls else 0.0
     if abs(turn) > SQUARE_ENOUGH:
@@ -39,3 +39,18 @@ def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
     floor = floor_plane(xyz) if spec.floor == "plane" else lowest_per_cent(scene.working_points)
     points[:, :3], points[:, 3] = xyz, xyz[:, 2] - floor
     return ModelInput(points, indices, scene.file_from_working @ turn_about_z(turn))
+
+
+def drawn(size: int, most: int) -> Ints:
+    """Shuffled even if all are taken: balls take their first points, which must not be one corner's."""
+    return np.random.default_rng(0).choice(size, min(size, most), replace=False)
+
+
+def _prepare_sweep(scene: Scene) -> ModelInput:
+    indices, heights = standing_points(scene.working_points)
+    if len(indices) == 0:  # bare ground has no boxes, and one point of it gives none
+        indices, heights = np.zeros(1, np.intp), np.zeros(1)
+    order = drawn(len(indices), MOST_STANDING)
+    indices = indices[order]
+    points = np.column_stack([scene.working_points[indices], heights[order]]).astype(np.float32)
+    return ModelInput(points, indices, scene.file_from_working)

@@ -27,7 +27,8 @@ def suppress(
     filled = points_in_boxes(xyz, boxes, rules.min_points).counts >= rules.min_points
     compared = axis_aligned(boxes) if rules.by_bounds else boxes.clone()
     compared[..., 3:6].clamp_(min=rules.min_thickness)
-    overlaps = box_iou(compared, compared) * (filled[:, :, None] & filled[:, None])
+    overlaps = box_iou(compared, compared, birds_eye=rules.birds_eye)
+    overlaps *= filled[:, :, None] & filled[:, None]
     across = rules.max_overlap_across_classes
     surest, classes = proposals.class_probabilities.max(2)
     rivalry = overlaps

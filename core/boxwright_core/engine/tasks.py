@@ -30,7 +30,7 @@ class Choice:
 
 @lru_cache(maxsize=4)
 def _load(choice: Choice, changed: int) -> "Detector":
-    from boxwright_core.engine.detector import load_model
+    from boxwright_core.engine.loading import load_model
 
     return load_model(choice.model, choice.weights, choice.device)
 

@@ -4,6 +4,16 @@ import torch
 from torch import Tensor
 
 
+def turned(vectors: Tensor, yaws: Tensor) -> Tensor:
+    """(..., 3) vectors, each turned anticlockwise about +z."""
+    (x, y, z), cos, sin = vectors.unbind(-1), yaws.cos(), yaws.sin()
+    return torch.stack(torch.broadcast_tensors(x * cos - y * sin, x * sin + y * cos, z), dim=-1)
+
+
+def azimuths(points: Tensor) -> Tensor:
+    return torch.atan2(points[..., 1], points[..., 0])
+
+
 def axis_aligned(boxes: Tensor) -> Tensor:
     """The axis-aligned box round each box."""
     *center, length, width, height, yaw = boxes.unbind(-1)
@@ -15,6 +25,6 @@ def axis_aligned(boxes: Tensor) -> Tensor:
 def turned_towards(boxes: Tensor, yaws: Tensor) -> Tensor:
     """The same volumes, each with the front that is nearest to its one of `yaws`."""
     quarters = ((yaws - boxes[..., 6]) / (torch.pi / 2)).round()
-    turned = torch.where(quarters[..., None] % 2 == 1, boxes[..., [0, 1, 2, 4, 3, 5, 6]], boxes)
-    turned[..., 6] += quarters * (torch.pi / 2)
-    return turned
+    swapped = torch.where(quarters[..., None] % 2 == 1, boxes[..., [0, 1, 2, 4, 3, 5, 6]], boxes)
+    swapped[..., 6] += quarters * (torch.pi / 2)
+    return swapped

@@ -14,14 +14,30 @@ from boxwright_resources import WEIGHTS_FOLDER
 SUFFIX = ".safetensors"
 METADATA_KEY = "boxwright"
 
+Feature = Literal["height", "xyz", "normals", "size", "category", "colors", "place"]
+
 
 class InputSpec(msgspec.Struct, frozen=True):
-    """What the weights expect: metres, z up, and each point's height above the floor."""
+    """What the weights expect of a scan that is in metres with z up."""
 
     points: int
+    """Of a room, an object or a block. A sweep is taken whole, and trained on in parts this large."""
     square_to_walls: bool = False
-    floor: Literal["percentile", "plane"] = "percentile"
-    """Heights are above the lowest per cent of the points, or above a plane that may lean."""
+    floor: Literal["percentile", "plane", "terrain"] = "percentile"
+    """Heights are above the lowest per cent, a plane that may lean, or ground that is left out."""
+    features: tuple[Feature, ...] = ("height",)
+    """The columns after x, y and z."""
+    block: float | None = None
+    """The side of the columns that a scene is segmented in."""
+    y_up: bool = False
+    """For objects, as ModelNet and ShapeNet have them."""
+    categories: dict[str, tuple[int, ...]] = {}
+    """The kinds of object that a part segmenter can be told of, and any limit on their parts."""
+
+    @property
+    def feature_count(self) -> int:
+        widths = {"height": 1, "size": 1, "category": len(self.categories)}
+        return sum(widths.get(feature, 3) for feature in self.features)
 
 
 class Suppression(msgspec.Struct, frozen=True):
@@ -34,6 +50,10 @@ class Suppression(msgspec.Struct, frozen=True):
     """If given, `max_overlap` holds within a class, and this then settles an object's class."""
     by_bounds: bool = False
     """Compare the axis-aligned boxes round the boxes, as the original code does."""
+    min_objectness: float = 0.05
+    """For the papers' protocol of scoring."""
+    birds_eye: bool = False
+    """Compare only the footprints."""
     min_thickness: float = 0.0
     """Thinner boxes are compared as if this thick: two of one door may not even touch."""
     merge: bool = False

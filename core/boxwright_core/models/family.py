@@ -1,23 +1,32 @@
-"""What a detector must provide, for the engine and the trainer to work with it."""
+"""What a model must provide, for the engine and the trainer to work with it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
+import msgspec
 from torch import Tensor, nn
 
 from boxwright_core.arrays import Floats
 from boxwright_core.models.cards import Card, InputSpec, Suppression
 from boxwright_core.trace import Stage
 
-Config = TypeVar("Config")
-Output = TypeVar("Output")
 Tensors = dict[str, Tensor]
 
 
 class Weights(NamedTuple):
     card: Card
     tensors: Tensors
+
+
+class Checkpoint(NamedTuple):
+    """A file that other people's code wrote."""
+
+    tensors: Tensors
+    extras: Mapping[str, Any]
+    """What lies beside the tensors."""
+    yaw_per_heading: Callable[[], int]
+    """For code that changed its sign from one release to another. It refuses if that is unknown."""
 
 
 class Proposals(NamedTuple):
@@ -27,6 +36,13 @@ class Proposals(NamedTuple):
     """(B, M)"""
     class_probabilities: Tensor
     """(B, M, classes)"""
+
+
+class Opinions(NamedTuple):
+    log_probabilities: Tensor
+    """(B, classes) for objects, or (B, N, classes) for their points."""
+    fronts: Tensor | None = None
+    """(B, classes, 3) directions, from a model that finds the pose."""
 
 
 class Targets(NamedTuple):
@@ -40,21 +56,69 @@ class Targets(NamedTuple):
     """(B,). Where false, a box turned by quarters, with its sides swapped, is as right."""
 
 
+class Labels(NamedTuple):
+    classes: Tensor
+    """(B,) for objects, or (B, N) for their points, where -1 is not learnt from."""
+    fronts: Tensor
+    """(B, 3) directions, or zeros where they are unknown."""
+
+
+class Architecture(Protocol):
+    """A msgspec struct, which the card keeps."""
+
+    def with_classes(self, mean_sizes: Floats) -> Self:
+        """With more classes, of these (classes, 3) sizes."""
+
+    @property
+    def class_outputs(self) -> Sequence[int]:
+        """The widths of the parts of each layer that grows with the classes."""
+
+
+class Classes(msgspec.Struct, frozen=True):
+    """The start of an architecture that needs only the number of its classes."""
+
+    classes: int = 0
+
+    def with_classes(self, mean_sizes: Floats) -> Self:
+        return msgspec.structs.replace(self, classes=self.classes + len(mean_sizes))
+
+    @property
+    def class_outputs(self) -> Sequence[int]:
+        return (self.classes,)
+
+
+class Templates(msgspec.Struct, frozen=True):
+    """The start of an architecture that has a size template for each class."""
+
+    mean_sizes: tuple[tuple[float, ...], ...] = ()
+
+    def with_classes(self, mean_sizes: Floats) -> Self:
+        added = tuple(map(tuple, mean_sizes.round(4).tolist()))
+        return msgspec.structs.replace(self, mean_sizes=self.mean_sizes + added)
+
+    @property
+    def class_outputs(self) -> Sequence[int]:
+        return (len(self.mean_sizes),)
+
+
+Config = TypeVar("Config", bound=Architecture)
+Output = TypeVar("Output")
+Answer = TypeVar("Answer", Proposals, Opinions)
+
+
 @dataclass(frozen=True)
-class Family(Generic[Config, Output]):
-    config_type: type[Config]
-    """A msgspec struct, kept in the card as its `architecture`."""
+class Family(Generic[Config, Output, Answer]):
     network: Callable[[Config], nn.Module]
-    """Called with (B, N, 4) points and a `Lap`, the network returns an `Output`."""
-    decode: Callable[[Output, Config], Proposals]
-    stages: Callable[[Output, Config], list[Stage]]
-    """The first scene's stages, up to the one whose items become the proposals."""
-    loss: Callable[[Output, Targets, Config], Mapping[str, Tensor]]
-    """Named terms; `loss` is the one to descend."""
-    new_config: Callable[[Floats], Config]
-    """The recipe's network, for classes of these (classes, 3) mean sizes."""
+    """Called with (B, N, columns) points and a `Lap`, the network returns an `Output`."""
+    decode: Callable[[Output, Config], Answer]
+    stages: Callable[[Output, Config, Sequence[str]], list[Stage]]
+    """The first cloud's stages, given the class names. A detector's end in its proposals."""
+    loss: Callable[[Output, Any, Config], Mapping[str, Tensor]]
+    """Named terms, against `Targets` or `Labels`; `loss` is the one to descend."""
+    new_config: Config
+    """The network that training from nothing makes, before it has classes."""
     new_input: InputSpec
-    new_suppression: Suppression
-    add_classes: Callable[[Config, Tensors, Floats], tuple[Config, Tensors]]
-    import_checkpoint: Callable[[Mapping[str, object]], Weights]
-    """From what `torch.load` gives for a file of the original authors."""
+    new_suppression: Suppression = field(default_factory=Suppression)
+    import_checkpoint: Callable[[Checkpoint], Weights] | None = None
+    calibrate: Callable[[Output, Labels, Config], None] | None = None
+    """Adds some objects' known fronts to the network's `fronts`, once it is trained."""

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from boxwright_kernels import non_maximum_suppression
+
 Affine = tuple[Tensor, Tensor]
 """A weight and a bias."""
 
@@ -21,19 +23,29 @@ def linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return functional.conv2d(image, weight[..., None, None], bias).permute(0, 2, 3, 1)[0, :, 0]
 
 
+class Dense(nn.Linear):
+    """A bare linear layer on each point of a (..., C) tensor."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input.flatten(0, -2), self.weight, self.bias).unflatten(0, input.shape[:-1])
+
+
 class Block(nn.Module):
     """A linear layer, batch normalisation and ReLU."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, relu: bool = True) -> None:
         super().__init__()
+        self.relu = relu
         self.linear = nn.Linear(inputs, outputs, bias=False)
         self.norm = nn.BatchNorm1d(outputs)
         self._folded: Affine | None = None
 
     def forward(self, rows: Tensor) -> Tensor:
         if self.training:
-            return functional.relu(self.norm(linear(rows, self.linear.weight)), inplace=True)
-        return linear(rows, *self.folded()).relu_()
+            rows = self.norm(linear(rows, self.linear.weight))
+        else:
+            rows = linear(rows, *self.folded())
+        return rows.relu_() if self.relu else rows
 
     def folded(self) -> Affine:
         """One layer that also normalises. Without gradients, it is kept until the mode is set."""
@@ -62,15 +74,22 @@ class Block(nn.Module):
 class SharedMLP(nn.Module):
     """Blocks applied to each point of a (..., C) tensor, then an optional bare output layer."""
 
-    def __init__(self, widths: Sequence[int], outputs: int | None = None) -> None:
+    def __init__(
+        self, widths: Sequence[int], outputs: int | None = None, *, last_relu: bool = True
+    ) -> None:
         super().__init__()
-        self.blocks = nn.Sequential(*(Block(*pair) for pair in pairwise(widths)))
-        self.output = None if outputs is None else nn.Linear(widths[-1], outputs)
+        self.blocks = nn.Sequential(
+            *(
+                Block(*pair, relu=last_relu or step < len(widths) - 2)
+                for step, pair in enumerate(pairwise(widths))
+            )
+        )
+        self.output = None if outputs is None else Dense(widths[-1], outputs)
 
     def forward(self, features: Tensor) -> Tensor:
         rows: Tensor = self.blocks(features.flatten(0, -2))
         if self.output is not None:
-            rows = linear(rows, self.output.weight, self.output.bias).float()
+            rows = self.output(rows).float()
         return rows.reshape(*features.shape[:-1], -1)
 
 
@@ -84,3 +103,10 @@ def gather(values: Tensor, indices: Tensor) -> Tensor:
     """The rows of (B, N, C) values at (B, ...) indices: (B, ..., C)."""
     rows = values.flatten(0, 1).index_select(0, flat_indices(indices, values.shape[1]).flatten())
     return rows.view(*indices.shape, -1)
+
+
+def best_survivors(overlaps: Tensor, scores: Tensor, threshold: float, count: int) -> Tensor:
+    """(B, count) indices: what suppression leaves, best first, then the best of the rest."""
+    winners = non_maximum_suppression(overlaps, scores, threshold)
+    survives = winners == torch.arange(scores.shape[1], device=scores.device)
+    return (scores.sigmoid() + survives).topk(count).indices

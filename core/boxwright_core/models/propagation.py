@@ -14,13 +14,14 @@ from boxwright_kernels import three_nearest
 class FeaturePropagation(nn.Module):
     """Weights three neighbours by inverse distance, and appends the fine level's own features."""
 
-    def __init__(self, widths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], distance_power: int) -> None:
         super().__init__()
+        self.distance_power = distance_power
         self.mlp = SharedMLP(widths)
 
     def forward(self, fine: Level, coarse: Level) -> Level:
         neighbours, distances = three_nearest(fine.xyz, coarse.xyz)
-        nearness = 1 / (distances + 1e-8)
+        nearness = 1 / (distances**self.distance_power + 1e-8)
         spread = functional.embedding_bag(
             flat_indices(neighbours, coarse.xyz.shape[1]).flatten(0, 1),
             coarse.features.flatten(0, 1).float(),

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from boxwright_core.models.layers import Affine, Block, flat_indices, gather, linear
+from boxwright_core.models.box_rows import turned
+from boxwright_core.models.layers import Affine, Block, flat_indices, linear
 from boxwright_kernels import Groups, ball_query
 
 CHUNK_ROWS = 4096  # few enough to stay in cache from layer to layer
@@ -23,16 +24,30 @@ class LevelSpec(msgspec.Struct, frozen=True):
     radius: float
     neighbours: int
     widths: tuple[int, ...]
+    wider: "tuple[LevelSpec, ...]" = ()
+    """Further balls round the same centres, whose features are appended."""
+
+    @property
+    def scales(self) -> "tuple[LevelSpec, ...]":
+        return (self, *self.wider)
+
+    @property
+    def width(self) -> int:
+        return sum(scale.widths[-1] for scale in self.scales)
+
+
+def level_of(centers: int, *scales: tuple[float, int, tuple[int, ...]]) -> LevelSpec:
+    """From each scale's radius, neighbours and widths."""
+    return LevelSpec(centers, *scales[0], tuple(LevelSpec(centers, *s) for s in scales[1:]))
 
 
 class Level(NamedTuple):
     xyz: Tensor
-    """(B, M, 3) centres."""
+    """(B, M, 3)"""
     features: Tensor
     """(B, M, C)"""
-    picks: Tensor
-    """(B, M) indices of the centres in the level before."""
-    groups: Groups
+    groups: tuple[Groups, ...] = ()
+    """For each scale, indices into the level below."""
 
 
 class SetAbstraction(nn.Module):
@@ -43,10 +58,28 @@ class SetAbstraction(nn.Module):
         self.spec = spec
         widths = (3 + inputs, *spec.widths)
         self.blocks = nn.Sequential(*(Block(*pair) for pair in pairwise(widths)))
+        self.wider = nn.ModuleList(SetAbstraction(inputs, scale) for scale in spec.wider)
 
-    def forward(self, xyz: Tensor, features: Tensor, picks: Tensor) -> Level:
-        """Pool (B, N, C) features at (B, N, 3) positions round the (B, M) picked points."""
-        centers = gather(xyz, picks)
+    def forward(
+        self,
+        below: Level,
+        centers: Tensor,
+        yaws: Tensor | None = None,
+        blank_if_empty: bool = False,
+    ) -> Level:
+        """Pool round (B, M, 3) centres, each of which may have a frame turned by its yaw.
+
+        An empty ball takes point 0, as published weights expect, unless it is to be blank.
+        """
+        scales = cast(list[SetAbstraction], [self, *self.wider])
+        pools = (scale._pool(below, centers, yaws, blank_if_empty) for scale in scales)
+        features, groups = zip(*pools, strict=True)
+        return Level(centers, torch.cat(features, dim=2) if self.wider else features[0], groups)
+
+    def _pool(
+        self, below: Level, centers: Tensor, yaws: Tensor | None, blank_if_empty: bool
+    ) -> tuple[Tensor, Groups]:
+        xyz, features = below.xyz, below.features.flatten(0, 1)
         groups = ball_query(xyz, centers, self.spec.radius, self.spec.neighbours)
         # Padding cannot change a maximum. But to drop it takes the counts to the host, which costs
         # a GPU more than it saves, and torch's gradient of the packed maximum is slow.
@@ -54,7 +87,10 @@ class SetAbstraction(nn.Module):
         balls, members = (_real_pairs if packed else _all_pairs)(groups, xyz.shape[1])
         offsets = xyz.flatten(0, 1).index_select(0, members)
         offsets = (offsets - centers.flatten(0, 1).index_select(0, balls)) / self.spec.radius
-        features = features.flatten(0, 1)
+        if yaws is not None:
+            offsets = turned(offsets, -yaws.flatten().index_select(0, balls))
+        if blank_if_empty:
+            offsets = offsets.clamp(-1, 1)  # or far-off points would swamp the statistics
         first, *middle, (last_weight, last_bias) = self._layers(offsets, features, members)
         enter = _first_layer(features, *first)
 
@@ -65,12 +101,12 @@ class SetAbstraction(nn.Module):
             return linear(rows, last_weight)
 
         if packed:
-            pooled = _packed_maximum(transform, balls, picks.numel(), len(last_bias))
+            pooled = _packed_maximum(transform, balls, groups.counts.numel(), len(last_bias))
         else:
             pooled = _padded_maximum(transform(slice(None)), self.spec.neighbours)
         # The last bias and ReLU commute with the maximum, so they are applied once a ball.
-        pooled = (pooled + last_bias.to(pooled.dtype)).relu_()
-        return Level(centers, pooled.unflatten(0, picks.shape), picks, groups)
+        pooled = (pooled + last_bias.to(pooled.dtype)).relu_().unflatten(0, centers.shape[:2])
+        return pooled * (groups.counts > 0)[..., None] if blank_if_empty else pooled, groups
 
     def _layers(self, offsets: Tensor, features: Tensor, members: Tensor) -> list[Affine]:
         """Each block as one affine layer, so that no pass over all the rows goes to normalising.

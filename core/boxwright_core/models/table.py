@@ -2,28 +2,111 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from boxwright_core.errors import BoxwrightError
 
 if TYPE_CHECKING:
     from boxwright_core.models.family import Family
 
+Task = Literal["detect", "classify", "parts", "scene"]
+Place = Literal["rooms", "streets"]
+
 
 @dataclass(frozen=True)
 class Model:
     id: str
     title: str
-    module: str
-    """Holds the model's `FAMILY`."""
-    default_weights: str
+    task: Task
+    source: str
+    """The package in `boxwright_core.models`, and the name of the `Family` in it."""
+    place: Place = "rooms"
+    """What the bundled weights were trained on."""
+    settings: tuple[str, ...] = ()
+    """The fields of the architecture that a user may set."""
+    mark: str = ""
+    """A pattern that a key matches if the family can import a checkpoint. The last row wins."""
+    schedule: tuple[int, int] = (15_000, 6)
+    """The steps and the batch size of training from nothing."""
 
-    def family(self) -> "Family[Any, Any]":
-        family: Family[Any, Any] = import_module(self.module).FAMILY
+    @property
+    def default_weights(self) -> str:
+        return f"{self.id}-{self.place}"
+
+    def family(self) -> "Family[Any, Any, Any]":
+        package, name = self.source.split(":")
+        family: Family[Any, Any, Any] = getattr(import_module(f"{__package__}.{package}"), name)
         return family
 
 
-MODELS = (Model("votenet", "VoteNet", "boxwright_core.models.votenet", "votenet-rooms"),)
+MODELS = (
+    Model(
+        "votenet",
+        "VoteNet",
+        "detect",
+        "votenet:FAMILY",
+        settings=("cluster_sampling",),
+        mark=r"vgen\.|vote_module",
+    ),
+    Model(
+        "brnet",
+        "BRNet",
+        "detect",
+        "brnet:FAMILY",
+        settings=("cluster_sampling",),
+        mark="seed_aggregation",
+    ),
+    Model(
+        "groupfree",
+        "Group-Free-3D",
+        "detect",
+        "groupfree:FAMILY",
+        settings=("sampling", "candidates", "pooled_layers", "layers", "backbone_width"),
+        mark="decoder_query_proj",
+    ),
+    Model("std", "STD", "detect", "std:FAMILY", "streets", schedule=(7500, 8)),
+    Model(
+        "pointnet",
+        "PointNet",
+        "classify",
+        "pointnet:POINTNET",
+        mark=r"^feat\.stn",
+        schedule=(3000, 32),
+    ),
+    Model(
+        "pointnet2-ssg",
+        "PointNet++",
+        "classify",
+        "pointnet:POINTNET2_SSG",
+        mark=r"^sa1\.",
+        schedule=(3000, 32),
+    ),
+    Model(
+        "pointnet2-msg",
+        "PointNet++ multi-scale",
+        "classify",
+        "pointnet:POINTNET2_MSG",
+        schedule=(4000, 32),
+    ),
+    Model(
+        "rotationnet",
+        "RotationNet",
+        "classify",
+        "rotationnet:FAMILY",
+        settings=("case", "views"),
+        schedule=(4000, 32),
+    ),
+    Model("pointnet-parts", "PointNet", "parts", "pointnet:POINTNET_PARTS", schedule=(3000, 16)),
+    Model(
+        "pointnet2-parts", "PointNet++", "parts", "pointnet:POINTNET2_PARTS", schedule=(3000, 16)
+    ),
+    Model("pointnet-scene", "PointNet", "scene", "pointnet:POINTNET_SCENE", schedule=(3000, 24)),
+    Model("pointnet2-scene", "PointNet++", "scene", "pointnet:POINTNET2_SCENE", schedule=(1200, 4)),
+)
+
+
+def models_for(task: Task) -> tuple[Model, ...]:
+    return tuple(model for model in MODELS if model.task == task)
 
 
 def find_model(model_id: str) -> Model:

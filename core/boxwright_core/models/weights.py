@@ -1,6 +1,5 @@
 """Weights files: Boxwright's own safetensors, and the original authors' checkpoints."""
 
-import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,22 +12,36 @@ from torch import nn
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing, write_atomically
 from boxwright_core.models.cards import METADATA_KEY, SUFFIX, Card, read_card
+from boxwright_core.models.checkpoints import import_checkpoint
 from boxwright_core.models.family import Weights
-from boxwright_core.models.table import Model, find_model
+from boxwright_core.models.table import find_model
 
 
-def read_weights(path: Path, model: Model) -> Weights:
+def read_weights(path: Path, settings: Mapping[str, object] | None = None) -> Weights:
     """Runs no code from the file, and checks that the tensors fit the card."""
+    settings = dict(settings or {})
     card = read_card(path) if path.suffix.lower() == SUFFIX else None
     with refusing(path, "load"), parsing("weights file"):
         if card is None:
-            weights = model.family().import_checkpoint(_read_checkpoint(path))
-        elif card.model == model.id:
-            weights = Weights(card, safetensors.torch.load_file(path))
+            weights = import_checkpoint(path, settings.pop("heading", None))
         else:
-            raise BoxwrightError(f"it is for {card.model}, not {model.id}")
+            weights = Weights(card, safetensors.torch.load_file(path))
+        weights = weights._replace(card=with_settings(weights.card, settings))
         _check_fit(weights)
     return weights
+
+
+def with_settings(card: Card, settings: Mapping[str, object]) -> Card:
+    """A value may be text, as it is on the command line."""
+    model = find_model(card.model)
+    if unknown := settings.keys() - model.settings:
+        known = ", ".join(model.settings) or "none"
+        raise BoxwrightError(f"{model.id} has no setting {min(unknown)!r}; it has {known}")
+    changed = msgspec.structs.replace(card, architecture={**card.architecture, **settings})
+    try:
+        return msgspec.structs.replace(card, architecture=msgspec.to_builtins(config_of(changed)))
+    except msgspec.ValidationError as error:
+        raise BoxwrightError(f"a setting is not valid: {error}") from error
 
 
 def write_weights(weights: Weights, path: Path) -> None:
@@ -38,23 +51,14 @@ def write_weights(weights: Weights, path: Path) -> None:
 
 
 def config_of(card: Card) -> Any:
-    return msgspec.convert(card.architecture, find_model(card.model).family().config_type)
+    config_type = type(find_model(card.model).family().new_config)
+    return msgspec.convert(card.architecture, config_type, strict=False)
 
 
 def build_network(weights: Weights) -> nn.Module:
     network = find_model(weights.card.model).family().network(config_of(weights.card))
     network.load_state_dict(weights.tensors)
     return network
-
-
-def _read_checkpoint(path: Path) -> Mapping[str, object]:
-    try:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError as error:
-        raise BoxwrightError("it is not a checkpoint of only tensors and plain data") from error
-    if not isinstance(checkpoint, Mapping):
-        raise BoxwrightError("it holds no named tensors")
-    return checkpoint
 
 
 def _check_fit(weights: Weights) -> None:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.models.table import Model, Task
 from boxwright_core.words import counted, unchecked_warning
 
 WARM_UP = 0.02
@@ -23,6 +24,8 @@ class Recipe(msgspec.Struct, frozen=True):
     minutes: float | None = None
     """If given, the schedule is squeezed to end by then."""
     seed: int = 0
+    head_start: float = 0.0
+    """The share of the run in which a borrowed backbone is held still."""
 
     def __post_init__(self) -> None:
         for name in ("steps", "learning_rate", "batch_size", "minutes"):
@@ -38,15 +41,27 @@ class Recipe(msgspec.Struct, frozen=True):
         return self.learning_rate * min(0.05 + fraction / WARM_UP, 1, (1 - fraction) / COOL_DOWN)
 
 
-FROM_SCRATCH = Recipe(steps=15_000, learning_rate=3e-3)
+Start = Literal["nothing", "another model", "fewer classes", "the same classes"]
+METRICS: dict[Task, str] = {
+    "detect": "mAP@0.25",
+    "classify": "accuracy",
+    "parts": "mean IoU",
+    "scene": "mean IoU",
+}
 
 
-def usual_recipe(scans: int, *, has_base: bool, adds_classes: bool) -> Recipe:
+def usual_recipe(model: Model, scans: int, start: Start) -> Recipe:
     """Hard training on a few rooms makes weights worse on others, but a new class needs some."""
-    if not has_base:
-        return FROM_SCRATCH
-    steps, rate = (max(200, 5 * scans), 3e-4) if adds_classes else (10 * scans, 1e-4)
-    return Recipe(min(steps, FROM_SCRATCH.steps), rate)
+    steps, batch_size = model.schedule
+    match start:
+        case "nothing":
+            return Recipe(steps, 3e-3, batch_size)
+        case "another model":
+            return Recipe(min(steps, 6000), 2.5e-3, batch_size, head_start=0.7)
+        case "fewer classes":
+            return Recipe(min(steps, max(200, 5 * scans)), 3e-4, batch_size)
+        case "the same classes":
+            return Recipe(min(steps, 10 * scans), 1e-4, batch_size)
 
 
 @dataclass(frozen=True)
@@ -58,7 +73,7 @@ class Job:
     """To the usual recipe, by the names of its fields."""
     model: str = "votenet"
     base: str | Path | None = None
-    """Weights to fine-tune; with none, training starts from nothing."""
+    """Weights to fine-tune, or another model's to take the backbone from."""
     labels: Path | None = None
     validation: Path | None = None
     """Scans to score on; with none, some of `folder`'s are held out."""
@@ -66,16 +81,18 @@ class Job:
     description: str = ""
     licence: str = ""
     label_format: str | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Of the architecture."""
 
     def __post_init__(self) -> None:
-        self.adjusted(FROM_SCRATCH)  # refuses a bad value before any work
+        self.adjusted(Recipe(1, 1))  # refuses a bad value before any work
 
     def adjusted(self, recipe: Recipe) -> Recipe:
         return Recipe(**{**msgspec.structs.asdict(recipe), **self.changes})
 
     @property
     def seed(self) -> int:
-        return self.adjusted(FROM_SCRATCH).seed
+        return self.adjusted(Recipe(1, 1)).seed
 
     @property
     def checkpoint(self) -> Path:
@@ -100,8 +117,9 @@ class Stepped:
 @dataclass(frozen=True)
 class Validated:
     step: int
-    mean_average_precision: float
-    """At an IoU of 0.25, from 0 to 1."""
+    score: float
+    """From 0 to 1."""
+    metric: str
 
 
 Progress = Reading | Stepped | Validated
@@ -113,9 +131,10 @@ class Outcome:
     trained_on: int
     held_out: int
     before: float | None
-    """mAP@0.25 of the base weights on the held-out scans, where there are both."""
+    """The score of the base weights on the held-out scans, where there are both."""
     after: float | None
     unchecked: int
+    metric: str
 
     @property
     def summary(self) -> str:
@@ -125,7 +144,7 @@ class Outcome:
         else:
             before = "" if self.before is None else f"{100 * self.before:.1f} before and "
             held_out = counted(self.held_out, "held-out scan")
-            parts.append(f"mAP@0.25 on {held_out} is {before}{100 * self.after:.1f} now")
+            parts.append(f"{self.metric} on {held_out} is {before}{100 * self.after:.1f} now")
         if self.unchecked:
             parts.append(unchecked_warning(self.unchecked))
         return "; ".join(parts)

@@ -4,26 +4,28 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.devices import choose_device
-from boxwright_core.engine.scoring import read_example, score
+from boxwright_core.engine.loading import runnable
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
 from boxwright_core.models.cards import SUFFIX, locate_weights
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights, write_weights
-from boxwright_core.training.data import Sample, make_sample
+from boxwright_core.training.courses import COURSES
 from boxwright_core.training.plan import (
+    METRICS,
     Job,
     Outcome,
     Progress,
     Reading,
     Recipe,
+    Start,
     Stepped,
     Validated,
     usual_recipe,
@@ -44,32 +46,39 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     if job.out.exists():
         raise BoxwrightError(f"cannot write {job.out}: it exists, and weights are never replaced")
     model, device = find_model(job.model), choose_device(job.device)
-    base = None if job.base is None else read_weights(locate_weights(job.base), model)
+    course, metric = COURSES[model.task], METRICS[model.task]
+    base = None if job.base is None else read_weights(locate_weights(job.base), _heading(job))
     scans, held_out = _split(job)
-    start = starting_weights(model, (scan.boxes() for scan in scans), base, job.seed)
-    adds_classes = base is not None and base.card.classes != start.card.classes
-    usual = usual_recipe(len(scans), has_base=base is not None, adds_classes=adds_classes)
-    recipe, samples = job.adjusted(usual), []
-    for scan in scans:
-        samples.append(make_sample(read_example(scan), start.card))
-        report(Reading(len(samples), len(scans)))
+    settings = {name: value for name, value in job.settings.items() if name != "heading"}
+    start = starting_weights(model, course.classes(scans), base, settings, job.seed)
+    kind = _kind_of_start(start, base)
+    recipe, samples = job.adjusted(usual_recipe(model, len(scans), kind)), list[Any]()
+    if model.task != "detect" and recipe.batch_size < 2:
+        raise BoxwrightError(f"{model.title} normalises over a batch, which needs at least two")
+    for done, scan in enumerate(scans, 1):
+        samples += course.samples(scan, start.card)
+        report(Reading(done, len(scans)))
+    if not samples:
+        raise BoxwrightError(f"no labelled box in {job.folder} holds enough points to learn from")
 
     def validate(weights: Weights, step: int) -> float | None:
         if not held_out:
             return None
-        evaluation = score(Detector(weights, job.device), map(read_example, held_out))
-        report(Validated(step, evaluation.mean_average_precision[0]))
-        return evaluation.mean_average_precision[0]
+        score = course.score(runnable(weights, job.device), held_out)
+        report(Validated(step, score, metric))
+        return score
 
-    trainer = Trainer(start, samples, recipe, device)
-    before = None if base is None else validate(base, 0)
+    borrowed = base.tensors.keys() & start.tensors.keys() if base else set()
+    trainer = Trainer(start, samples, recipe, device, borrowed)
+    before = None if base is None or kind == "another model" else validate(base, 0)
     _step_to_the_end(trainer, job, _fingerprint(job, recipe, start, samples), report, validate)
+    trainer.calibrate()
     after = validate(trainer.weights(), trainer.step)
 
     facts: dict[str, object] = {
         "steps": trainer.step,
         "scans": len(scans),
-        "held_out_mAP@0.25": after,
+        f"held_out_{metric}": after,
     }
     if job.base is not None:
         facts["base"] = Path(job.base).name
@@ -82,7 +91,19 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     write_weights(Weights(card, trainer.weights().tensors), job.out)
     job.checkpoint.unlink()
     unchecked = sum(scan.unchecked for scan in (*scans, *held_out))
-    return Outcome(job.out, len(scans), len(held_out), before, after, unchecked)
+    return Outcome(job.out, len(scans), len(held_out), before, after, unchecked, metric)
+
+
+def _heading(job: Job) -> dict[str, object]:
+    return {name: value for name, value in job.settings.items() if name == "heading"}
+
+
+def _kind_of_start(start: Weights, base: Weights | None) -> Start:
+    if base is None:
+        return "nothing"
+    if base.card.model != start.card.model:
+        return "another model"
+    return "the same classes" if base.card.classes == start.card.classes else "fewer classes"
 
 
 def _step_to_the_end(
@@ -127,9 +148,9 @@ def _split(job: Job) -> tuple[list[LabelledScan], list[LabelledScan]]:
     return [s for i, s in enumerate(scans) if i not in held], [scans[i] for i in sorted(held)]
 
 
-def _fingerprint(job: Job, recipe: Recipe, start: Weights, samples: Sequence[Sample]) -> str:
+def _fingerprint(job: Job, recipe: Recipe, start: Weights, samples: Sequence[Any]) -> str:
     digest = hashlib.sha256(msgspec.json.encode([recipe, start.card, str(job.base)]))
     for sample in samples:
-        for array in (sample.points[:16], sample.boxes, sample.classes):
+        for array in (sample.points[:16], sample.classes, getattr(sample, "boxes", np.empty(0))):
             digest.update(array.tobytes())
     return digest.hexdigest()

@@ -2,8 +2,9 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,22 +14,32 @@ from boxwright_core.files import parsing, refusing, write_atomically
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import build_network, config_of
-from boxwright_core.training.data import Sample, augment, batch_indices, collate
+from boxwright_core.training.courses import COURSES
 from boxwright_core.training.plan import Recipe
 
 MOST_GRADIENT_NORM = 30.0
+CALIBRATION_BATCHES = 100
 
 
 class Trainer:
     def __init__(
-        self, start: Weights, samples: Sequence[Sample], recipe: Recipe, device: torch.device
+        self,
+        start: Weights,
+        samples: Sequence[Any],
+        recipe: Recipe,
+        device: torch.device,
+        borrowed: Collection[str] = (),
     ) -> None:
+        """The backbone's levels with `borrowed` tensors are held still in the recipe's head start."""
         self.step, self.seconds = 0, 0.0
         self._card, self._samples, self.recipe, self._device = start.card, samples, recipe, device
-        self._loss = find_model(start.card.model).family().loss
+        model = find_model(start.card.model)
+        self._family, self._course = model.family(), COURSES[model.task]
         self._config = config_of(start.card)
         self._network = build_network(start).to(device).train()
         self._optimisers = _optimisers(self._network, recipe)
+        levels = {".".join(key.split(".")[:3]) for key in borrowed if key.startswith("backbone.")}
+        self._held = [self._network.get_submodule(name) for name in levels]
 
     @property
     def fraction_done(self) -> float:
@@ -39,14 +50,13 @@ class Trainer:
 
     def take_step(self) -> float:
         """Learn from one batch, and return its loss."""
-        recipe = self.recipe
-        random = np.random.default_rng([recipe.seed, 1, self.step])
-        chosen = batch_indices(self.step, recipe.batch_size, len(self._samples), recipe.seed)
-        batch = [augment(self._samples[index], self._card, random) for index in chosen]
-        points, targets = collate(batch, self._device)
+        recipe, (points, targets) = self.recipe, self._batch(self.step)
+        for level in self._held:
+            learns = self.fraction_done >= recipe.head_start
+            level.requires_grad_(learns).train(learns)
         with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
             output = self._network(points)
-        loss = self._loss(output, targets, self._config)["loss"]
+        loss = self._family.loss(output, targets, self._config)["loss"]
         self._network.zero_grad()
         torch.autograd.backward(loss)
         norm = torch.nn.utils.clip_grad_norm_(self._network.parameters(), MOST_GRADIENT_NORM)
@@ -57,6 +67,26 @@ class Trainer:
             optimiser.step()
         self.step += 1
         return loss.item()
+
+    def calibrate(self) -> None:
+        """Tell a model that learnt poses with no labels where the front is in each."""
+        if self._family.calibrate is not None:
+            fronts = self._network.eval().get_buffer("fronts")
+            with torch.no_grad():
+                for step in range(CALIBRATION_BATCHES):
+                    points, labels = self._batch(step)
+                    self._family.calibrate(self._network(points), labels, self._config)
+            # Of length 1, so that the objects of a later run outweigh these.
+            fronts.copy_(torch.nn.functional.normalize(fronts))
+            self._network.train()
+
+    def _batch(self, step: int) -> tuple[torch.Tensor, Any]:
+        recipe = self.recipe
+        chosen = batch_indices(step, recipe.batch_size, len(self._samples), recipe.seed)
+        random = np.random.default_rng([recipe.seed, 1, step])
+        arrays = self._course.batch([self._samples[index] for index in chosen], self._card, random)
+        points, *targets = (torch.from_numpy(array).to(self._device) for array in arrays)
+        return points, self._course.targets(*targets)
 
     def save_checkpoint(self, path: Path, fingerprint: str) -> None:
         state = {
@@ -82,11 +112,19 @@ class Trainer:
                 optimiser.load_state_dict(saved)
 
 
+def batch_indices(step: int, batch_size: int, count: int, seed: int) -> list[int]:
+    """Each sample comes once an epoch. It depends on the step alone, so a resumed run is the same."""
+    first, last = step * batch_size, (step + 1) * batch_size - 1
+    epochs = range(first // count, last // count + 1)
+    order = np.concatenate([np.random.default_rng([seed, 0, e]).permutation(count) for e in epochs])
+    return [int(index) for index in order[first % count :][:batch_size]]
+
+
 def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers, which learns more from each scene; AdamW for the rest."""
     hidden, others = list[torch.Tensor](), list[torch.Tensor]()
     for name, parameter in network.named_parameters():
-        is_hidden = name.endswith("linear.weight") and min(parameter.shape) >= 16
+        is_hidden = parameter.ndim == 2 and min(parameter.shape) >= 16 and "output" not in name
         (hidden if is_hidden else others).append(parameter)
     rate = recipe.learning_rate
     return [

@@ -5,19 +5,15 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from boxwright_core.models.box_rows import axis_aligned, turned_towards
+from boxwright_core.models import loss_terms as shared
+from boxwright_core.models.box_head import boxes_of, choose, heading_targets
 from boxwright_core.models.family import Targets
-from boxwright_core.models.layers import gather
+from boxwright_core.models.loss_terms import cross_entropy, huber, weighted_mean
 from boxwright_core.models.votenet.config import VoteNetConfig
-from boxwright_core.models.votenet.decoding import boxes_for, choose, decode
-from boxwright_core.models.votenet.network import VoteNetOutput
-from boxwright_kernels import box_iou, points_in_boxes
+from boxwright_core.models.votenet.network import Ballot, VoteNetOutput
 
 NEAR, FAR = 0.3, 0.6  # from an object's centre, a cluster is positive within one, negative beyond
-OBJECTNESS_WEIGHTS = (0.2, 0.8)
-POOR_OVERLAP, GOOD_OVERLAP = 0.1, 0.7
 WEIGHTS = {
     "paper": {"vote_loss": 10, "objectness_loss": 5, "box_loss": 10, "sem_cls_loss": 1},
     "overlap": {
@@ -28,7 +24,6 @@ WEIGHTS = {
         "sem_cls_loss": 3,
     },
 }
-MARGIN = 0.04  # an object's points lie on the faces of its box, and some just outside
 
 
 class VoteGoals(NamedTuple):
@@ -41,37 +36,27 @@ class VoteGoals(NamedTuple):
 def loss(
     output: VoteNetOutput, targets: Targets, config: VoteNetConfig, goals: VoteGoals | None = None
 ) -> dict[str, Tensor]:
-    """By default a seed's `goals` are the centres of the boxes that hold it."""
-    head, true_centers = output.head, targets.boxes[..., :3]
-    squared_gap, nearest = _squared_distances(output.clusters.xyz, true_centers).min(2)
-    gap = (squared_gap + 1e-6).sqrt()
-    positive, negative = gap < NEAR, gap > FAR
-    truth, classes = gather(targets.boxes, nearest), targets.classes.gather(1, nearest)
-    decoded = decode(output, config).boxes.detach()
-    turned = turned_towards(truth, decoded[..., 6])
-    truth = torch.where(targets.has_fronts[:, None, None], truth, turned)
-    if config.yaw_per_heading == 0:  # such weights can only draw the box round a turned object
-        truth = axis_aligned(truth)
-    bins, heading_residuals = _heading_targets(truth[..., 6], config)
-    size_residuals = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
-
-    objectness = _cross_entropy(
-        head.objectness, positive.long(), gap.new_tensor(OBJECTNESS_WEIGHTS)
-    )
-    to_truth = _squared_distances(output.clusters.xyz + head.center_offset, true_centers)
+    (ballot, head), origins = output, output.ballot.clusters.xyz
+    gap, nearest = nearest_objects(ballot, targets)
+    positive, classes = gap < NEAR, targets.classes.gather(1, nearest)
+    decoded = boxes_of(head, origins, config).detach()
+    truth = shared.truth_for(targets, nearest, decoded[..., 6], turns=config.yaw_per_heading != 0)
+    bins, turns = heading_targets(truth[..., 6] * config.yaw_per_heading, config.heading_bins)
+    stretches = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
     sizes = choose(head.size_residuals.unflatten(2, (-1, 3)), classes)
     on_positives = {
-        "heading_cls_loss": _cross_entropy(head.heading_logits, bins),
-        "heading_reg_loss": _huber(choose(head.heading_residuals, bins), heading_residuals),
-        "size_cls_loss": _cross_entropy(head.size_logits, classes),
-        "size_reg_loss": _huber(sizes, size_residuals).mean(2),
-        "sem_cls_loss": _cross_entropy(head.class_logits, classes),
+        "heading_cls_loss": cross_entropy(head.heading_logits, bins),
+        "heading_reg_loss": huber(choose(head.heading_residuals, bins) - turns),
+        "size_cls_loss": cross_entropy(head.size_logits, classes),
+        "size_reg_loss": huber(sizes - stretches).mean(2),
+        "sem_cls_loss": cross_entropy(head.class_logits, classes),
     }
-    shares = _evened(positive, nearest) if config.objective == "overlap" else positive
-    terms = {name: _mean(values, shares) for name, values in on_positives.items()}
-    terms["vote_loss"] = _vote_loss(output, goals or _holding_boxes(output.seeds.xyz, targets))
-    terms["objectness_loss"] = _mean(objectness, positive | negative)
-    terms["center_loss"] = _mean(to_truth.amin(2), positive) + _mean(
+    shares = shared.evened(positive, nearest) if config.objective == "overlap" else positive
+    terms = {name: weighted_mean(values, shares) for name, values in on_positives.items()}
+    terms["vote_loss"] = vote_loss(ballot, targets, goals)
+    terms["objectness_loss"] = objectness_loss(head.objectness, positive, positive | (gap > FAR))
+    to_truth = shared.squared_distances(origins + head.center_offset, targets.boxes[..., :3])
+    terms["center_loss"] = weighted_mean(to_truth.amin(2), positive) + weighted_mean(
         to_truth.amin(1), targets.valid
     )
     terms["box_loss"] = (
@@ -82,79 +67,33 @@ def loss(
         + terms["size_reg_loss"]
     )
     if config.objective == "overlap":
-        boxes = boxes_for(output, config, bins, classes)
-        terms["overlap_loss"] = _mean(_overlap_loss(boxes, truth), shares)
-        terms["quality_loss"] = _quality_loss(head.objectness, decoded, targets)
-    weights = WEIGHTS[config.objective]
-    total = torch.stack([weight * terms[name] for name, weight in weights.items()]).sum()
-    return terms | {"loss": total}
+        boxes = boxes_of(head, origins, config, bins, classes)
+        terms["overlap_loss"] = weighted_mean(shared.overlap_loss(boxes, truth), shares)
+        terms["quality_loss"] = shared.quality_loss(
+            head.objectness.diff()[..., 0], decoded, targets
+        )
+    return shared.totalled(terms, WEIGHTS[config.objective])
 
 
-def _evened(positive: Tensor, nearest: Tensor) -> Tensor:
-    """Weights under which a bed, with its many clusters, does not drown out a bin with one."""
-    fellows = ((nearest[:, :, None] == nearest[:, None]) & positive[:, None]).sum(2)
-    return positive / fellows.clamp(min=1).sqrt()
+def nearest_objects(ballot: Ballot, targets: Targets) -> tuple[Tensor, Tensor]:
+    """How far each cluster is from the nearest true centre, and which that is."""
+    squared, nearest = shared.squared_distances(ballot.clusters.xyz, targets.boxes[..., :3]).min(2)
+    return (squared + 1e-6).sqrt(), nearest
 
 
-def _quality_loss(logits: Tensor, boxes: Tensor, targets: Targets) -> Tensor:
-    """Objectness as how well the box fits an object, so that of two boxes the better one wins."""
-    overlap = (box_iou(boxes, targets.boxes) * targets.valid[:, None]).amax(2)
-    quality = ((overlap - POOR_OVERLAP) / (GOOD_OVERLAP - POOR_OVERLAP)).clamp(0, 1)
-    return functional.binary_cross_entropy_with_logits(logits[..., 1] - logits[..., 0], quality)
+def objectness_loss(logits: Tensor, positive: Tensor, counted: Tensor) -> Tensor:
+    balanced = cross_entropy(logits, positive.long()) * torch.where(positive, 0.8, 0.2)
+    return weighted_mean(balanced, counted)
 
 
-def _holding_boxes(seeds: Tensor, targets: Targets) -> VoteGoals:
-    boxes = targets.boxes + targets.boxes.new_tensor([0, 0, 0, MARGIN, MARGIN, MARGIN, 0])
-    members, counts = points_in_boxes(seeds, boxes, seeds.shape[1])
-    holds = torch.zeros_like(members, dtype=torch.bool).scatter_(2, members.long(), True)
-    holds &= ((counts > 0) & targets.valid)[..., None]
-    return VoteGoals(targets.boxes[:, None, :, :3], holds.transpose(1, 2))
+def vote_loss(ballot: Ballot, targets: Targets, goals: VoteGoals | None) -> Tensor:
+    """The L1 distance from a seed's best vote to the nearest of its goals.
 
-
-def _vote_loss(output: VoteNetOutput, goals: VoteGoals) -> Tensor:
-    """The L1 distance from a seed's best vote to the nearest of its goals."""
-    votes = output.votes.xyz.unflatten(1, (output.seeds.xyz.shape[1], -1))
+    By default those are the centres of the boxes that hold it.
+    """
+    seeds = ballot.seeds.xyz
+    goals = goals or VoteGoals(targets.boxes[:, None, :, :3], shared.holding_boxes(seeds, targets))
+    votes = ballot.votes.xyz.unflatten(1, (seeds.shape[1], -1))
     distances = (votes[:, :, :, None] - goals.centers[:, :, None]).abs().sum(4).min(2).values
     nearest = distances.masked_fill(~goals.allowed, math.inf).min(2).values
-    return _mean(nearest, goals.allowed.any(2))
-
-
-def _overlap_loss(boxes: Tensor, truth: Tensor) -> Tensor:
-    """One less the generalised IoU along each of the true box's axes, and the error of the yaw.
-
-    The paper's squared errors fade while a door or a picture is still missed by its own thickness.
-    """
-    x, y, z = (boxes[..., :3] - truth[..., :3]).unbind(2)
-    cos, sin = truth[..., 6].cos(), truth[..., 6].sin()
-    apart = torch.stack([x * cos + y * sin, y * cos - x * sin, z], dim=2).abs()
-    sizes, true_sizes = boxes[..., 3:6], truth[..., 3:6]
-    reach = (sizes + true_sizes) / 2
-    shared = torch.minimum(reach - apart, torch.minimum(sizes, true_sizes))
-    turn = (boxes[..., 6] - truth[..., 6]).sin().abs()
-    return (1 - shared / (2 * reach - shared + 1e-3)).sum(2) + turn
-
-
-def _heading_targets(yaws: Tensor, config: VoteNetConfig) -> tuple[Tensor, Tensor]:
-    """Each heading's bin, and its residual in half bins."""
-    in_bins = yaws * config.yaw_per_heading * (config.heading_bins / (2 * math.pi))
-    nearest = (in_bins + 0.5).floor()
-    return nearest.long() % config.heading_bins, 2 * (in_bins - nearest)
-
-
-def _squared_distances(first: Tensor, second: Tensor) -> Tensor:
-    return (first[:, :, None] - second[:, None]).square().sum(3)
-
-
-def _cross_entropy(logits: Tensor, classes: Tensor, weights: Tensor | None = None) -> Tensor:
-    flat = functional.cross_entropy(
-        logits.flatten(0, 1), classes.flatten(), weights, reduction="none"
-    )
-    return flat.view_as(classes)
-
-
-def _huber(values: Tensor, goals: Tensor) -> Tensor:
-    return functional.huber_loss(values, goals, reduction="none")
-
-
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
-    return (torch.where(weights > 0, values, 0) * weights).sum() / (weights.sum() + 1e-6)
+    return weighted_mean(nearest, goals.allowed.any(2))

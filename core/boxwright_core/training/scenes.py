@@ -1,4 +1,4 @@
-"""Labelled scans as batches, freshly varied each time."""
+"""Scans with boxes as batches, freshly varied each time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,22 +6,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from msgspec import structs
-from torch import Tensor
 
-from boxwright_core.arrays import Floats, Ints
-from boxwright_core.boxes import class_key
+from boxwright_core.arrays import Array, Floats, Ints
+from boxwright_core.boxes import class_indices
 from boxwright_core.engine.inputs import prepare
-from boxwright_core.engine.scoring import Example
+from boxwright_core.formats.datasets import LabelledScan
+from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.cards import Card
-from boxwright_core.models.family import Targets
-from boxwright_core.transforms import turn_about_z
+from boxwright_core.transforms import turn_about_z, wrap_angle
 
 SPARE_POINTS = 2  # times the model's count are kept, so that each pass can draw other points
 FAR_AWAY = 1e4
 ANY_HEADING = 0.1  # the share of passes that stand in for rooms whose walls cannot be found
 SCALES = (0.9, 1.1)
+SWEEP_SCALES = (0.96, 1.04)  # a far car's size can only be told from its class
 TURN_JITTER = np.radians(2.5)
 FLOOR_JITTER = 0.02
+AIMED, AIM_JITTER = 0.75, 0.15
+THINNINGS = (1.0, 1.25)
+EDGE = 0.6  # radians beyond a sector within which a near object may still reach into it
+OFF_CENTER = 0.05  # the share of passes that stand in for scans whose origin is not the sensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +40,18 @@ class Sample:
     has_fronts: bool
 
 
-def make_sample(example: Example, card: Card) -> Sample:
+def scene_samples(scan: LabelledScan, card: Card) -> list[Sample]:
     spec = structs.replace(card.input, points=SPARE_POINTS * card.input.points)
-    model_input = prepare(example.scene, spec)
-    boxes = example.boxes.transformed(np.linalg.inv(model_input.file_from_model))
-    index_of = {class_key(name): index for index, name in enumerate(card.classes)}
-    classes = np.array([index_of[class_key(name)] for name in boxes.labels], np.int64)
-    return Sample(model_input.points, boxes.rows(), classes, example.has_headings)
+    model_input = prepare(read_scene(scan.scan), spec)
+    boxes = scan.boxes().transformed(np.linalg.inv(model_input.file_from_model))
+    classes = class_indices(boxes.labels, card.classes)
+    return [Sample(model_input.points, boxes.rows(), classes, scan.format.has_headings)]
 
 
 def augment(sample: Sample, card: Card, random: np.random.Generator) -> Sample:
     """Draw the model's count of points, then mirror, turn and scale them with their boxes."""
+    if card.input.floor == "terrain":
+        sample = _sector(sample, card.input.points, random)
     order = np.resize(random.permutation(len(sample.points)), card.input.points)
     points, boxes = sample.points.take(order, axis=0), sample.boxes.copy()
 
@@ -57,8 +62,7 @@ def augment(sample: Sample, card: Card, random: np.random.Generator) -> Sample:
     else:
         turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)
     mirror = random.choice([-1.0, 1.0])
-    across = random.uniform(*SCALES)
-    up = random.uniform(*SCALES)
+    across, up = random.uniform(*(SWEEP_SCALES if card.input.floor == "terrain" else SCALES), 2)
     matrix = turn_about_z(turn) @ np.diag([across, across * mirror, up, up])
 
     # In torch, because NumPy's BLAS would wake threads that then spin against torch's own.
@@ -70,7 +74,31 @@ def augment(sample: Sample, card: Card, random: np.random.Generator) -> Sample:
     return replace(sample, points=points, boxes=boxes)
 
 
-def collate(samples: Sequence[Sample], device: torch.device) -> tuple[Tensor, Targets]:
+def _sector(sweep: Sample, count: int, random: np.random.Generator) -> Sample:
+    """About `count` points that lie in one direction, which is mostly that of an object."""
+    azimuths = np.arctan2(sweep.points[:, 1], sweep.points[:, 0])
+    towards = random.uniform(-np.pi, np.pi)
+    if len(sweep.boxes) and random.random() < AIMED:
+        x, y = random.choice(sweep.boxes)[:2]
+        towards = np.arctan2(y, x) + random.normal(0, AIM_JITTER)
+    apart = np.abs(wrap_angle(azimuths - towards))
+    count = min(round(count * random.uniform(*THINNINGS)), len(apart))
+    points = sweep.points[np.argpartition(apart, count - 1)[:count]]
+    in_sector = np.abs(wrap_angle(np.arctan2(sweep.boxes[:, 1], sweep.boxes[:, 0]) - towards))
+    kept = in_sector < np.partition(apart, count - 1)[count - 1] + EDGE
+    boxes = sweep.boxes[kept]
+    if random.random() < OFF_CENTER:
+        shift = random.normal(0, 20, 2)
+        points[:, :2] += shift
+        boxes[:, :2] += shift
+    return replace(sweep, points=points, boxes=boxes, classes=sweep.classes[kept])
+
+
+def scene_batch(
+    samples: Sequence[Sample], card: Card, random: np.random.Generator
+) -> tuple[Array, ...]:
+    """The points, and the fields of `Targets`."""
+    samples = [augment(sample, card, random) for sample in samples]
     rows = max(1, *(len(sample.boxes) for sample in samples))
     boxes = np.tile(np.array([FAR_AWAY] * 3 + [1, 1, 1, 0], np.float32), (len(samples), rows, 1))
     classes = np.zeros((len(samples), rows), np.int64)
@@ -80,13 +108,4 @@ def collate(samples: Sequence[Sample], device: torch.device) -> tuple[Tensor, Ta
         boxes[used], classes[used], valid[used] = sample.boxes, sample.classes, True
     points = np.stack([sample.points for sample in samples])
     has_fronts = np.array([sample.has_fronts for sample in samples])
-    tensors = [torch.from_numpy(a).to(device) for a in (points, boxes, classes, valid, has_fronts)]
-    return tensors[0], Targets(*tensors[1:])
-
-
-def batch_indices(step: int, batch_size: int, count: int, seed: int) -> list[int]:
-    """Each scan comes once an epoch. It depends on the step alone, so a resumed run is the same."""
-    first, last = step * batch_size, (step + 1) * batch_size - 1
-    epochs = range(first // count, last // count + 1)
-    order = np.concatenate([np.random.default_rng([seed, 0, e]).permutation(count) for e in epochs])
-    return [int(index) for index in order[first % count :][:batch_size]]
+    return points, boxes, classes, valid, has_fronts

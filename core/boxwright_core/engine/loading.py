@@ -1,0 +1,42 @@
+"""From a model's id and a weights file to something that can run."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from boxwright_core.engine.classifier import Classifier
+from boxwright_core.engine.detector import Detector
+from boxwright_core.engine.segmenters import PartSegmenter, SceneSegmenter
+from boxwright_core.errors import BoxwrightError
+from boxwright_core.models.cards import locate_weights
+from boxwright_core.models.family import Weights
+from boxwright_core.models.table import Task, find_model
+from boxwright_core.models.weights import read_weights
+
+Runnable = Detector | Classifier | PartSegmenter | SceneSegmenter
+RUNNABLES: dict[Task, type[Runnable]] = {
+    "detect": Detector,
+    "classify": Classifier,
+    "parts": PartSegmenter,
+    "scene": SceneSegmenter,
+}
+
+
+def load_model(
+    model_id: str | None,
+    weights: str | Path | None = None,
+    device: str = "auto",
+    settings: Mapping[str, object] | None = None,
+) -> Runnable:
+    """`weights` is the name of installed weights or a file. Either that or the id may be left out."""
+    model = None if model_id is None else find_model(model_id)
+    if weights is None and model is None:
+        raise BoxwrightError("name a model or its weights")
+    path = locate_weights(model.default_weights if model and weights is None else weights or "")
+    found = read_weights(path, settings)
+    if model is not None and found.card.model != model.id:
+        raise BoxwrightError(f"cannot load {path}: it is for {found.card.model}, not {model.id}")
+    return runnable(found, device, f"{found.card.model}:{path.stem}")
+
+
+def runnable(weights: Weights, device: str, name: str = "") -> Runnable:
+    return RUNNABLES[find_model(weights.card.model).task](weights, device, name)

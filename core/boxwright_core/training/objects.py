@@ -1,0 +1,76 @@
+"""Labelled objects as batches, cut, turned and thinned afresh each time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from boxwright_core.arrays import Array, Floats, Ints
+from boxwright_core.boxes import class_indices
+from boxwright_core.engine.label_scoring import point_labels
+from boxwright_core.engine.pieces import cut_out, object_columns
+from boxwright_core.formats.datasets import LabelledScan
+from boxwright_core.formats.scenes import read_scene
+from boxwright_core.models.cards import Card
+from boxwright_core.models.table import find_model
+from boxwright_core.transforms import turn_about_z
+
+MARGINS = (-0.03, 0.08)  # people draw boxes tighter and looser
+FEWEST_POINTS, SPARE_POINTS = 16, 1.5
+ANY_HEADING = 0.3
+TURN_JITTER = np.radians(5)
+SCALES = (0.85, 1.15)
+UNTOLD = 0.15  # the share of passes in which a part segmenter is not told the class
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectSample:
+    points: Floats
+    """(N, 3) in its box's frame."""
+    size: Floats
+    label: str
+    classes: Ints
+    """Its own class, or (N,) its points' parts."""
+    has_front: bool
+
+
+def object_samples(scan: LabelledScan, card: Card) -> list[ObjectSample]:
+    scene, boxes, random = read_scene(scan.scan), scan.boxes(), np.random.default_rng(0)
+    of_parts = find_model(card.model).task == "parts"
+    parts = point_labels(scan, scene, "part").among(card.classes) if of_parts else None
+    own_classes, samples = class_indices(boxes.labels, card.classes), []
+    for row, cutout in enumerate(cut_out(scene, boxes, MARGINS[1])):
+        kept = random.permutation(len(cutout.xyz))[: int(SPARE_POINTS * card.input.points)]
+        classes = (
+            own_classes[row] if parts is None else parts[cutout.indices[kept]].astype(np.int16)
+        )
+        if len(kept) >= FEWEST_POINTS and (classes >= 0).mean() > 0.25:
+            points, fronted = cutout.xyz[kept].astype(np.float32), scan.format.has_headings
+            samples.append(
+                ObjectSample(points, boxes.sizes[row], boxes.labels[row], classes, fronted)
+            )
+    return samples
+
+
+def object_batch(
+    samples: Sequence[ObjectSample], card: Card, random: np.random.Generator
+) -> tuple[Array, ...]:
+    """Points, classes and fronts."""
+    varied = (_varied(sample, card, random) for sample in samples)
+    return tuple(map(np.stack, zip(*varied, strict=True)))
+
+
+def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tuple[Array, ...]:
+    low, high = sample.size / 2 + random.uniform(*MARGINS, (2, 3))
+    rows = np.flatnonzero(((sample.points >= -low) & (sample.points <= high)).all(axis=1))
+    rows = rows if len(rows) >= FEWEST_POINTS else np.arange(len(sample.points))
+    rows = np.resize(random.permutation(rows), card.input.points)
+    turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)
+    if random.random() < ANY_HEADING or find_model(card.model).family().calibrate:
+        turn = random.uniform(-np.pi, np.pi)
+    stretch = random.uniform(*SCALES, 3) * [1, random.choice([-1, 1]), 1]
+    matrix = turn_about_z(turn)[:3, :3]
+    label = None if random.random() < UNTOLD else sample.label
+    points, _ = object_columns((sample.points[rows] * stretch) @ matrix.T, card.input, label)
+    classes = sample.classes[rows] if sample.classes.ndim else sample.classes
+    return points, classes.astype(np.int64), (matrix[:, 0] * sample.has_front).astype(np.float32)
