@@ -1,7 +1,7 @@
 """A batch of 3D boxes, in the one convention that the whole project uses."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.transforms import scale_of, transform_points
+from boxwright_core.transforms import AXES, Axis, file_from_z_up, scale_of, transform_points
 
 # Front left, front right, back right and back left: the bottom four, then the top four.
 CORNER_SIGNS = np.array(
@@ -23,7 +23,8 @@ class Boxes:
 
     `centers` (M, 3) are geometric centres, and `sizes` (M, 3) the full length along the heading,
     width and height. `yaws` (M,) turn anticlockwise about +z from +x, in radians. `tilts` (M, 2)
-    are pitch and roll: the rotation is Rz(yaw) Ry(pitch) Rx(roll).
+    are pitch and roll: the rotation is Rz(yaw) Ry(pitch) Rx(roll). Where another axis is `up`,
+    these angles are about that axis, and the rotation ends with the turn that takes z to it.
     """
 
     def __init__(
@@ -34,7 +35,11 @@ class Boxes:
         labels: Iterable[str] | None = None,
         scores: ArrayLike | None = None,
         tilts: ArrayLike | None = None,
+        up: Axis = "z",
     ) -> None:
+        if up not in AXES:
+            raise BoxwrightError(f"up is one of {', '.join(AXES)}, not {up!r}")
+        self.up = up
         count = np.size(centers) // 3
         self.centers = _checked(centers, "centers", (count, 3))
         self.sizes = _checked(sizes, "sizes", (count, 3))
@@ -68,13 +73,18 @@ class Boxes:
     def __getitem__(self, selection: int | slice | list[int] | Ints | Bools) -> "Boxes":
         at = np.atleast_1d(np.arange(len(self))[selection])
         labels = [self.labels[index] for index in at]
-        return Boxes(
-            self.centers[at], self.sizes[at], self.yaws[at], labels, self.scores[at], self.tilts[at]
-        )
+        rows = {
+            name: value[at] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return self.changed(**rows, labels=labels)
+
+    def changed(self, **fields: Any) -> "Boxes":
+        return Boxes(**vars(self) | fields)
 
     def rotations(self) -> Floats:
         """(M, 3, 3); the columns are each box's own axes."""
-        return Rotation.from_euler("ZYX", np.column_stack([self.yaws, self.tilts])).as_matrix()
+        turns = Rotation.from_euler("ZYX", np.column_stack([self.yaws, self.tilts])).as_matrix()
+        return turns if self.up == "z" else file_from_z_up(self.up) @ turns
 
     def corners(self) -> Floats:
         """(M, 8, 3): front left, front right, back right, back left; bottom first, then top."""
@@ -94,17 +104,22 @@ class Boxes:
         angles, turns = np.column_stack([self.yaws, self.tilts]), quarters != 0
         if turns.any():
             by = Rotation.from_euler("z", quarters[turns, None] * np.pi / 2).as_matrix()
-            angles[turns] = _angles(self.rotations()[turns] @ by)
-        return Boxes(self.centers, sizes, angles[:, 0], self.labels, self.scores, angles[:, 1:])
+            angles[turns] = _angles(self.rotations()[turns] @ by, self.up)
+        return self.changed(sizes=sizes, yaws=angles[:, 0], tilts=angles[:, 1:])
 
-    def transformed(self, target_from_source: Floats) -> "Boxes":
+    def transformed(self, target_from_source: Floats, up: Axis = "z") -> "Boxes":
+        """With their angles about the target's `up`."""
         scale = scale_of(target_from_source)
         yaws, tilts, turn = self.yaws, self.tilts, target_from_source[:3, :3] / scale
-        if len(self) and not np.array_equal(turn, np.eye(3)):
-            angles = _angles(turn @ self.rotations())
+        if len(self) and (up != self.up or not np.array_equal(turn, np.eye(3))):
+            angles = _angles(turn @ self.rotations(), up)
             yaws, tilts = angles[:, 0], angles[:, 1:]
         centers = transform_points(target_from_source, self.centers)
-        return Boxes(centers, self.sizes * scale, yaws, self.labels, self.scores, tilts)
+        return Boxes(centers, self.sizes * scale, yaws, self.labels, self.scores, tilts, up)
+
+    def about_z(self) -> "Boxes":
+        """The same boxes, with angles as files store them."""
+        return self if self.up == "z" else self.transformed(np.eye(4))
 
 
 def class_key(name: str) -> str:
@@ -119,10 +134,12 @@ def class_indices(labels: Iterable[str], classes: Iterable[str]) -> Ints:
     return np.array([index_of.get(class_key(name), -1) for name in labels], np.int64)
 
 
-def _angles(rotations: Floats) -> Floats:
+def _angles(rotations: Floats, up: Axis) -> Floats:
     """(M, 3) yaw, pitch and roll."""
-    angles = Rotation.from_matrix(rotations).as_euler("ZYX", suppress_warnings=True)
-    angles[:, 1:] = angles[:, 1:].round(12) + 0.0  # upright stays upright
+    angles = Rotation.from_matrix(file_from_z_up(up).T @ rotations).as_euler(
+        "ZYX", suppress_warnings=True
+    )
+    angles[:, 1:][np.abs(angles[:, 1:]) < 1e-12] = 0.0  # upright stays upright
     return angles
 
 

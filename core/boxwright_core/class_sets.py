@@ -1,4 +1,9 @@
-"""The classes of public data sets, in their own order and spelling."""
+"""The classes of public data sets, in their own order and spelling, and their colours."""
+
+import colorsys
+import zlib
+
+from boxwright_core.boxes import class_key
 
 SCANNET_BY_NYU40_ID = {
     3: "cabinet",
@@ -58,3 +63,22 @@ SHAPENET_PARTS_OF = {
     kind: tuple(index for index, name in enumerate(SHAPENET_PARTS) if name.split()[0] == kind)
     for kind in _SHAPENET_PART_COUNTS
 }
+OTHER = "other"
+"""The class of points that lie on no object."""
+COLOURED_APART = (
+    (*SCANNET, "dresser", "nightstand"),
+    ("pedestrian", "car", "cyclist"),
+    ("seat", "back", "leg", "arm", "top", "body", "panel", "frame", "shelf", "contents", "handle"),
+)
+
+
+def class_rgb(name: str) -> tuple[float, float, float]:
+    """The same for a class wherever it appears. Golden-ratio steps keep the common ones apart."""
+    key = class_key(name)
+    if key == OTHER:
+        return (0.55, 0.58, 0.62)
+    known = next((names for names in COLOURED_APART if key in names), None)
+    index = known.index(key) if known else zlib.crc32(key.encode()) % 1000
+    hue = (0.08 + index * 0.618034) % 1
+    paler_if_blue = 1 - 0.4 * max(0, 1 - abs(hue - 0.68) / 0.12)  # full blue is too dark to read
+    return colorsys.hsv_to_rgb(hue, (0.75, 0.5)[index // 8 % 2] * paler_if_blue, 1.0)

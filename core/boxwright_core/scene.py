@@ -1,15 +1,17 @@
-"""A point cloud, in its file's coordinates and in a working frame near the origin."""
+"""A point cloud, in its file's coordinates and in a working frame that is level and in metres."""
 
+import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from boxwright_core.arrays import Array, Floats
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.transforms import translation
+from boxwright_core.frame.finding import Frame, FrameChoices, find_frame
 
-NEAR_ORIGIN = 100.0
+ROWS_AT_ONCE = 65_536
 
 
 class Scene:
@@ -17,18 +19,26 @@ class Scene:
 
     `points` is (N, 3). `colors` is (N, 3), given as 0..255 or as floats in 0..1, and kept as bytes.
     `intensity` is (N,). Rows with a coordinate that is not finite are dropped, and counted.
+    Without `copy`, the scene takes the arrays over.
     """
 
+    choices = FrameChoices()
+
     def __init__(
-        self, points: ArrayLike, colors: ArrayLike | None = None, intensity: ArrayLike | None = None
+        self,
+        points: ArrayLike,
+        colors: ArrayLike | None = None,
+        intensity: ArrayLike | None = None,
+        *,
+        copy: bool = True,
     ) -> None:
         given = _numbers(points, "points")
         if given.ndim != 2 or given.shape[1] != 3:
             raise BoxwrightError(f"points must have the shape (N, 3), not {given.shape}")
-        finite = np.isfinite(given)
-        rows = slice(None) if finite.all() else finite.all(axis=1)
+        all_finite = np.isfinite([given.min(initial=0), given.max(initial=0)]).all()
+        rows = slice(None) if all_finite else np.isfinite(given).all(axis=1)
         precision = np.float32 if given.dtype == np.float32 else np.float64
-        self.points: Floats = np.array(given[rows], precision, order="C")
+        self.points: Floats = np.array(given[rows], precision, order="C", copy=copy or None)
         if len(self.points) == 0:
             raise BoxwrightError("the scan has no points with finite coordinates")
         self.points.flags.writeable = False
@@ -36,10 +46,13 @@ class Scene:
         self.colors: Array | None = None
         self.intensity: Floats | None = None
         if colors is not None:
-            self.colors = _as_bytes(_numbers(colors, "colors", given.shape)[rows])
+            values = _as_bytes(_numbers(colors, "colors", given.shape)[rows])
+            self.colors = np.array(values, np.uint8, order="C", copy=copy or None)
         if intensity is not None:
             values = _numbers(intensity, "intensity", given.shape[:1])[rows]
-            self.intensity = np.nan_to_num(values.astype(np.float32))
+            self.intensity = np.array(values, np.float32, copy=copy or None)
+            if values.dtype.kind == "f":
+                np.nan_to_num(self.intensity, copy=False)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -47,19 +60,42 @@ class Scene:
     def __repr__(self) -> str:
         return f"Scene({len(self):,} points)"
 
+    def with_frame(self, **choices: object) -> Self:
+        """The same points, with `units`, `up`, `level`, `floor` or `walls` as given."""
+        other = copy.copy(self)
+        for worked_out in ("surface", "frame", "working_points"):
+            vars(other).pop(worked_out, None)
+        other.choices = self.choices.changed(**choices)
+        return other
+
+    @property
+    def surface(self) -> "Scene":
+        """What models see: the points, or for a mesh, points all over its faces."""
+        return self
+
     @cached_property
+    def frame(self) -> Frame:
+        surface = self.surface
+        return find_frame(self.points, self.choices) if surface is self else surface.frame
+
+    @property
     def file_from_working(self) -> Floats:
-        """The identity, unless the scan lies so far out that float32 would blur it."""
-        middle = np.median(self.points[:: len(self) // 1000 + 1], axis=0)
-        return translation(np.round(middle) if np.abs(middle).max() > NEAR_ORIGIN else 0.0)
+        return self.frame.file_from_working
 
     @cached_property
     def working_points(self) -> Floats:
         """(N, 3) float32, for models and for drawing."""
-        offset = self.file_from_working[:3, 3]
-        return (self.points - offset if offset.any() else self.points).astype(
-            np.float32, copy=False
+        if np.array_equal(self.file_from_working, np.eye(4)):
+            return self.points.astype(np.float32, copy=False)
+        turn, offset = (
+            np.linalg.inv(self.file_from_working[:3, :3]).T,
+            self.file_from_working[:3, 3],
         )
+        working = np.empty(self.points.shape, np.float32)
+        for start in range(0, len(self), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            working[rows] = (self.points[rows] - offset) @ turn
+        return working
 
 
 def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:
@@ -75,9 +111,11 @@ def _numbers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None)
 
 
 def _as_bytes(colors: Array) -> Array:
+    if colors.dtype == np.uint8:
+        return colors
     colors = np.nan_to_num(colors)
     if colors.dtype.kind == "f" and colors.max() <= 1:
         colors = np.round(colors * 255)
     elif colors.dtype == np.uint16 and colors.max() > 255:
         colors = colors >> 8
-    return np.asarray(colors.clip(0, 255), np.uint8, order="C")
+    return np.asarray(colors.clip(0, 255))

@@ -1,9 +1,16 @@
 """Motions and changes of unit as 4x4 float64 matrices, named `target_from_source`."""
 
+from typing import Literal, get_args
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from boxwright_core.arrays import Floats
+
+Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
+AXES: dict[Axis, Floats] = dict(
+    zip(get_args(Axis), np.vstack([np.eye(3), -np.eye(3)]), strict=True)
+)
 
 
 def translation(offset: ArrayLike) -> Floats:
@@ -35,3 +42,13 @@ def wrap_angle(angles: ArrayLike) -> Floats:
     """Into -pi..pi. Angles that are there already keep their exact value."""
     values = np.asarray(angles, np.float64)
     return np.asarray(values - 2 * np.pi * np.round(values / (2 * np.pi)))
+
+
+def file_from_z_up(up: Axis) -> Floats:
+    """(3, 3): the quarter or half turn that takes +z to `up`. It keeps x, unless that is up."""
+    ahead = AXES["y" if "x" in up else "x"]
+    return np.column_stack([ahead, np.cross(AXES[up], ahead), AXES[up]]) + 0.0
+
+
+def nearest_axis(direction: Floats) -> Axis:
+    return max(AXES, key=lambda axis: float(AXES[axis] @ direction))

@@ -37,7 +37,7 @@ def points_iou(points: Tensor, first: Tensor, second: Tensor) -> Tensor:
 def points_pool(points: Tensor, boxes: Tensor, grid: int, limit: int) -> Groups:
     """The first `limit` of (B, N, 3) points in each voxel of (B, M, 7) boxes.
 
-    The groups are (B, M * grid ** 3), along the box's x slowest and its z fastest. Spare slots are 0.
+    The groups are (B, M * grid ** 3), with the box's x slowest and z fastest. Spare slots are 0.
     """
     points, regions = as_rows(points, 3), box_regions(as_rows(boxes, 7))
     shape = (len(points), regions.shape[1] * grid**3)

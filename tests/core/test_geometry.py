@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from boxwright import Boxes, BoxwrightError, Scene
 from boxwright_core.boxes import class_key
 from boxwright_core.engine.inputs import prepare
-from boxwright_core.engine.room_frame import floor_plane, wall_direction
+from boxwright_core.frame.rooms import floor_plane, wall_direction
 from boxwright_core.models import box_rows
 from boxwright_core.models.cards import InputSpec
 from boxwright_core.synth import simulate_room

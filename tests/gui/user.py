@@ -17,7 +17,7 @@ class User:
         self.qtbot = qtbot
 
     def wait(self):
-        jobs = self.window.reader, self.window.runner.job
+        jobs = self.window.filing.reader, self.window.filing.writer, self.window.runner.job
         self.qtbot.waitUntil(lambda: not any(job.is_busy for job in jobs), timeout=PATIENCE)
 
     def open(self, path):

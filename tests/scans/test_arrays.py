@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from boxwright import BoxwrightError, read_scene
-from boxwright_core.formats.scenes.raw import AmbiguousColumnsError
+from boxwright_core.errors import Unsettled
 from tests.scans.samples import cloud, write_sample
 
 RANDOM = np.random.default_rng(0)
@@ -33,9 +33,9 @@ def test_a_bin_file_is_read_with_its_own_columns(tmp_path, columns):
 
 def test_an_unclear_bin_file_asks_and_takes_the_answer(tmp_path):
     np.random.default_rng(0).random(2000, np.float32).tofile(path := tmp_path / "noise.bin")
-    with pytest.raises(AmbiguousColumnsError, match=r"noise\.bin.* 4 or 5 columns") as refusal:
+    with pytest.raises(Unsettled, match=r"noise\.bin.* columns to 4 or 5") as refusal:
         read_scene(path)
-    assert pickle.loads(pickle.dumps(refusal.value)).candidates == (4, 5)  # as from a worker
+    assert pickle.loads(pickle.dumps(refusal.value)).choices == ("4", "5")  # as from a worker
     command = [sys.executable, "-m", "boxwright", "info", path, "--columns", "4", "--json"]
     assert json.loads(subprocess.check_output(command))["points"] == 500
     assert len(read_scene(path.rename(tmp_path / "noise.pcd.bin"))) == 400

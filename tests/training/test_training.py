@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from boxwright_core.training.data import Sample, augment, batch_indices
 from hypothesis import given
 
 import boxwright
@@ -14,7 +15,6 @@ from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.models.cards import locate_weights, read_card
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
-from boxwright_core.training.data import Sample, augment, batch_indices
 from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
 from boxwright_core.training.start import starting_weights

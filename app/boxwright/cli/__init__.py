@@ -6,13 +6,15 @@ from importlib.metadata import version
 
 import typer
 
-from boxwright.cli import convert, detect, evaluate, info, models, synth, train, window
+from boxwright.cli import assist, convert, detect, evaluate, info, models, synth, train, window
 from boxwright.cli.console import complain, say
 from boxwright_core.errors import BoxwrightError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "detect": detect.detect,
+    "classify": assist.classify,
+    "segment": assist.segment,
     "convert": convert.convert,
     "eval": evaluate.evaluate,
     "info": info.info,

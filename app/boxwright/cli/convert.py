@@ -47,6 +47,7 @@ def convert(
         bool, typer.Option("--overwrite", help="Replace label files that differ.")
     ] = False,
     as_json: options.Json = False,
+    columns: options.Columns = None,
 ) -> None:
     """Convert labels, or export a training set, and say what the new format could not hold."""
     names = [name.strip() for name in classes.split(",") if name.strip()]
@@ -55,7 +56,10 @@ def convert(
     if training_set:
         if scan or frame or calibration:
             raise BoxwrightError("--scan, --frame and --calibration are not for a training set")
-        found = (find_labelled_scans(s, labels, source_format, usual=False) for s in sources)
+        read = options.reader(columns)
+        found = (
+            find_labelled_scans(s, labels, source_format, usual=False, read=read) for s in sources
+        )
         report = export_training_set(
             [labelled for scans in found for labelled in scans],
             out,

@@ -1,14 +1,16 @@
 """`boxwright eval`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
 import boxwright
 from boxwright.cli import console, options
+from boxwright.cli.choosing import Chooser
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
 from boxwright_core.formats.labels import KITTI
+from boxwright_core.models.table import Task, find_model
 from boxwright_core.words import counted, unchecked_warning
 
 if TYPE_CHECKING:
@@ -19,24 +21,48 @@ def evaluate(
     folder: options.LabelledFolder,
     labels: options.Labels = None,
     label_format: options.LabelFormat = None,
-    model: options.Model = options.DEFAULT_MODEL,
+    model: options.Model = None,
     weights: options.Weights = None,
+    settings: options.Settings = None,
     device: options.Device = "auto",
     per_class: Annotated[
         bool, typer.Option("--per-class", help="Count each box once a class, as the papers do.")
     ] = False,
     as_json: options.Json = False,
+    columns: options.Columns = None,
+    units: options.Units = None,
+    up: options.Up = None,
 ) -> None:
-    """Score a model against labels: average precision at an IoU of 0.25 and 0.5, or KITTI's."""
-    scans = find_labelled_scans(folder, labels, label_format)
-    detector = boxwright.load_model(model, weights, device)
-    console.note(f"Scoring {detector.name} on {counted(len(scans), 'scan')}, on {detector.device}")
+    """Score a model against labels: by average precision, accuracy or mean IoU."""
+    read = options.reader(columns, units=units, up=up)
+    scans = find_labelled_scans(folder, labels, label_format, read=read)
+    chooser = Chooser(get_args(Task), model, weights, device, options.settings(settings))
+    loaded = chooser.suiting(scans[0].scene())
+    console.note(f"Scoring on {counted(len(scans), 'scan')}")
     if unchecked := sum(scan.unchecked for scan in scans):
         console.note(f"Note: {unchecked_warning(unchecked)}")
-    if any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans):
-        _score_as_kitti(detector, folder, scans, as_json)
+    if find_model(loaded.card.model).task != "detect":
+        _mark(loaded, scans, as_json)
+    elif any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans):
+        _score_as_kitti(loaded, folder, scans, as_json)
     else:
-        _score(detector, folder, scans, per_class, as_json)
+        _score(loaded, folder, scans, per_class, as_json)
+
+
+def _mark(model: Any, scans: list[LabelledScan], as_json: bool) -> None:
+    from boxwright_core.engine.label_scoring import score_classes, score_points
+
+    score = score_classes if find_model(model.card.model).task == "classify" else score_points
+    marks = score(model, console.tracked(scans, len(scans), "Scoring"))
+    if as_json:
+        console.say_json({"scans": len(scans), **vars(marks)})
+        return
+    rows = [
+        [name, f"{count:,}", *(f"{100 * column[name]:.1f}" for column in marks.columns.values())]
+        for name, count in marks.counts.items()
+    ]
+    rows.append([marks.metric, f"{sum(marks.counts.values()):,}", f"{100 * marks.overall:.1f}"])
+    console.say_table(["class", "count", *marks.columns], rows, numeric=True)
 
 
 def _score_as_kitti(
@@ -46,7 +72,7 @@ def _score_as_kitti(
     from boxwright_core.engine.scoring import MIN_SCORE
 
     result = evaluate_kitti(
-        (detector.detect(boxwright.read_scene(labelled.scan), MIN_SCORE), labelled.labels)
+        (detector.detect(labelled.scene(), MIN_SCORE), labelled.labels)
         for labelled in console.tracked(scans, len(scans), "Scoring")
     )
     if not result.scores:

@@ -1,24 +1,21 @@
 """`boxwright info`"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
 from boxwright.cli import console, options
-from boxwright_core.formats.scenes import read_scene, scene_format
+from boxwright_core.formats.scenes import scene_format
 from boxwright_core.formats.scenes.mesh import Mesh
+from boxwright_core.frame.assumptions import assumptions
 
 
 def info(
-    scan: Annotated[Path, typer.Argument(help="A scan.")],
-    columns: Annotated[
-        int | None, typer.Option(help="The floats a point in a .bin file.", show_default="inferred")
-    ] = None,
+    scan: options.Scan,
     as_json: options.Json = False,
+    columns: options.Columns = None,
+    units: options.Units = None,
+    up: options.Up = None,
+    level: options.Level = None,
 ) -> None:
-    """Describe a scan: its points, bounds and fields."""
-    scene = read_scene(scan, columns)
+    """Describe a scan: its points, bounds, fields and frame."""
+    scene = options.reader(columns, units=units, up=up, level=level)(scan)
     facts = {
         "format": scene_format(scan).title,
         "points": len(scene),
@@ -27,6 +24,7 @@ def info(
         "max": scene.points.max(axis=0).tolist(),
         "has_color": scene.colors is not None,
         "has_intensity": scene.intensity is not None,
+        "frame": assumptions(scene),
     }
     if isinstance(scene, Mesh):
         facts["triangles"] = len(scene.triangles)

@@ -1,22 +1,35 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from boxwright_core.models.table import MODELS
+from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.scenes import read_scene
+from boxwright_core.frame.finding import FrameChoices
+from boxwright_core.frame.units import METRES
+from boxwright_core.scene import Scene
+from boxwright_core.transforms import AXES
 
-DEFAULT_MODEL = MODELS[0].id
-
-Model = Annotated[str, typer.Option(help=f"One of: {', '.join(model.id for model in MODELS)}.")]
+Model = Annotated[
+    str | None,
+    typer.Option(help="An id from `boxwright models`.", show_default="to suit the weights or scan"),
+]
 Weights = Annotated[
     str | None,
     typer.Option(
         help="A name from `boxwright models`, or a file.", show_default="the bundled ones"
     ),
 ]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. May be repeated."),
+]
 Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+Scan = Annotated[Path, typer.Argument(help="A scan.")]
 LabelledFolder = Annotated[Path, typer.Argument(help="A folder of scans with labels.")]
 Labels = Annotated[
     Path | None, typer.Option(help="The folder of labels, if they are not with the scans.")
@@ -25,3 +38,23 @@ LabelFormat = Annotated[
     str | None, typer.Option("--format", help="Which are the labels, where a scan has several.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_of_scan = partial(typer.Option, show_default="worked out", rich_help_panel="How to read a scan")
+Columns = Annotated[int | None, _of_scan(help="The floats a point in a .bin file.")]
+Units = Annotated[str | None, _of_scan(help=f"One of: {', '.join(METRES)}.")]
+Up = Annotated[str | None, _of_scan(help=f"The up axis: {', '.join(AXES)}.")]
+Level = Annotated[bool | None, _of_scan("--level/--no-level", help="Take out the tilt.")]
+Floor = Annotated[float | None, _of_scan(help="The floor's coordinate along the up axis.")]
+Walls = Annotated[float | None, _of_scan(help="The direction of the walls, in degrees.")]
+
+
+def reader(columns: int | None, **frame: Any) -> Callable[[Path], Scene]:
+    FrameChoices().changed(**frame)  # refuses a bad value once, and not for each scan
+    return partial(read_scene, columns=columns, **frame)
+
+
+def settings(pairs: list[str] | None) -> dict[str, object]:
+    if unpaired := [pair for pair in pairs or () if "=" not in pair]:
+        raise BoxwrightError(f"--set takes NAME=VALUE, not {unpaired[0]!r}")
+    split = (pair.split("=", 1) for pair in pairs or ())
+    return {name.strip().replace("-", "_"): value.strip() for name, value in split}

@@ -13,10 +13,12 @@ from boxwright_core.training import plan
 def train(
     folder: options.LabelledFolder,
     out: Annotated[Path, typer.Option(help="The new weights: a name ending in .safetensors.")],
-    model: options.Model = options.DEFAULT_MODEL,
+    model: options.Model = None,
     weights: Annotated[
-        str | None, typer.Option(help="Fine-tune these: a name from `boxwright models`, or a file.")
+        str | None,
+        typer.Option(help="Start from these: a name from `boxwright models`, or a file."),
     ] = None,
+    settings: options.Settings = None,
     labels: options.Labels = None,
     label_format: options.LabelFormat = None,
     validation: Annotated[
@@ -24,14 +26,19 @@ def train(
     ] = None,
     steps: Annotated[int | None, typer.Option(help="How many batches to learn from.")] = None,
     minutes: Annotated[float | None, typer.Option(help="Fit the schedule into this time.")] = None,
-    batch_size: Annotated[int | None, typer.Option(max=1024, help="Scans in a batch.")] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(max=1024, help="Scans, or objects, in a batch.")
+    ] = None,
     learning_rate: Annotated[float | None, typer.Option(help="At its highest.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     device: options.Device = "auto",
     description: Annotated[str, typer.Option(help="For the model card.")] = "",
     licence: Annotated[str, typer.Option(help="For the model card.")] = "",
+    columns: options.Columns = None,
+    units: options.Units = None,
+    up: options.Up = None,
 ) -> None:
-    """Train or fine-tune a detector. Run the same command again to resume."""
+    """Train or fine-tune a model. Run the same command again to resume."""
     chosen = {
         "steps": steps,
         "minutes": minutes,
@@ -52,6 +59,8 @@ def train(
         device=device,
         description=description,
         licence=licence,
+        read=options.reader(columns, units=units, up=up),
+        settings=options.settings(settings),
     )
     from boxwright_core.training import run
 

@@ -31,6 +31,7 @@ class Background(QObject):
         task: Task[Result],
         on_done: Callable[[Result], None],
         on_progress: Report = lambda progress: None,
+        on_failure: Callable[[BoxwrightError], None] | None = None,
     ) -> None:
         self._current = ticket = object()
 
@@ -49,13 +50,16 @@ class Background(QObject):
             try:
                 post(last(on_done), task(lambda progress: post(on_progress, progress)))
             except BoxwrightError as error:
-                post(last(self.failed.emit), str(error))
+                post(last(on_failure or self._announce), error)
             except Exception as error:
                 post(last(self.failed.emit), f"unexpected {type(error).__name__}: {error}")
                 raise
 
         threading.Thread(target=work, daemon=True).start()
         self.busy_changed.emit()
+
+    def _announce(self, error: BoxwrightError) -> None:
+        self.failed.emit(str(error))
 
     def abandon(self) -> None:
         self._current = None

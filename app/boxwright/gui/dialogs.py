@@ -1,10 +1,14 @@
 """The questions that the window asks."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QMessageBox, QWidget
 
-from boxwright_core.formats.labels import LabelFormat
+from boxwright.gui.panels.banner import sentence
+from boxwright.gui.panels.form import Form
+from boxwright_core.errors import Unsettled
+from boxwright_core.formats.labels import READABLE_FORMATS, LabelFormat
 from boxwright_core.formats.scenes import SCENE_FORMATS
 
 Button = QMessageBox.StandardButton
@@ -21,6 +25,28 @@ def ask_for_scan(parent: QWidget, start: Path) -> Path | None:
 def ask_for_weights(parent: QWidget) -> Path | None:
     filters = "Weights (*.safetensors *.tar *.pth *.pt);;All files (*)"
     return _path(QFileDialog.getOpenFileName(parent, "Open weights", "", filters)[0])
+
+
+def ask_for_labels(parent: QWidget, start: Path) -> Path | None:
+    endings = " ".join(sorted({f"*{entry.suffix}" for entry in READABLE_FORMATS}))
+    filters = f"Labels ({endings});;All files (*)"
+    return _path(QFileDialog.getOpenFileName(parent, "Import labels", str(start), filters)[0])
+
+
+def ask_for_calibration(parent: QWidget, start: Path) -> Path | None:
+    title = "These labels need the scan's calibration file"
+    return _path(QFileDialog.getOpenFileName(parent, title, str(start))[0])
+
+
+def ask_to_settle(parent: QWidget, question: Unsettled, answers: Sequence[str]) -> str | None:
+    """No answer is chosen beforehand, so that none is taken by accident."""
+    form, choices = Form(parent, "A question", sentence(question.args[0])), QComboBox()
+    choices.addItems(list(answers))
+    choices.setCurrentIndex(-1)
+    choices.currentIndexChanged.connect(lambda: form.confirm.setEnabled(True))
+    form.confirm.setEnabled(False)
+    form.rows.addRow(question.setting.capitalize(), choices)
+    return choices.currentText() if form.ask() else None
 
 
 def ask_for_folder(parent: QWidget, title: str, start: Path) -> Path | None:

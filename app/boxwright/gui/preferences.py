@@ -1,12 +1,18 @@
 """What the window remembers between runs."""
 
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
+from urllib.request import url2pathname
 
 import platformdirs
 from PySide6.QtCore import QSettings
 
 from boxwright_core.annotation.store import document_path
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.scenes import read_as_chosen
+from boxwright_core.scene import Scene
 
 
 def settings() -> QSettings:
@@ -38,5 +44,21 @@ def working_file(scan: Path) -> Path:
     return beside if beside.exists() and not picked.exists() else picked
 
 
-def _key(scans: Path) -> str:
-    return f"labels/{scans.resolve().as_uri().replace('/', '|')}"
+def remember_reading(scan: Path, choices: Mapping[str, object]) -> None:
+    """What `read_scene` is to be told of this scan."""
+    stored, key = settings(), _key(scan, "reading")
+    stored.setValue(key, json.dumps(json.loads(str(stored.value(key, "{}"))) | dict(choices)))
+
+
+def reader(folder: Path) -> Callable[[Path], Scene]:
+    """Reads the scans in and below a folder as the user chose. Another process can use it."""
+    stored, below = settings(), _key(folder, "reading")
+    keys = (key for key in stored.allKeys() if key.startswith(below))
+    chosen = {url2pathname(key.partition("file:||")[2].replace("|", "/")): key for key in keys}
+    return partial(
+        read_as_chosen, {Path(p): json.loads(str(stored.value(k))) for p, k in chosen.items()}
+    )
+
+
+def _key(scans: Path, group: str = "labels") -> str:
+    return f"{group}/{scans.resolve().as_uri().replace('/', '|')}"

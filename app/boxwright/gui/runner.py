@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from boxwright.gui.background import Background
 from boxwright_core.engine import tasks
 from boxwright_core.engine.worker import Report, Result, Task, Worker
+from boxwright_core.errors import BoxwrightError
 
 
 class Runner(QObject):
@@ -27,9 +28,13 @@ class Runner(QObject):
         self.warming.start(run, self.loaded.emit)
 
     def start(
-        self, task: Task[Result], on_done: Callable[[Result], None], on_progress: Report
+        self,
+        task: Task[Result],
+        on_done: Callable[[Result], None],
+        on_progress: Report,
+        on_failure: Callable[[BoxwrightError], None] | None = None,
     ) -> None:
-        self.job.start(partial(self._living_worker().run, task), on_done, on_progress)
+        self.job.start(partial(self._living_worker().run, task), on_done, on_progress, on_failure)
 
     def cancel(self) -> None:
         if self.job.is_busy:

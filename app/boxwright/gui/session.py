@@ -15,7 +15,7 @@ from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore, document_path
 from boxwright_core.boxes import UNLABELLED, Boxes, class_key
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.formats.scenes import read_scene
+from boxwright_core.frame.assumptions import assumptions
 from boxwright_core.scene import Scene
 from boxwright_core.trace import Stage, Trace
 
@@ -25,11 +25,12 @@ class OpenScan:
     path: Path
     scene: Scene
     cloud: Cloud
+    assumed: str
+    """Its frame, in one line."""
 
     @classmethod
-    def read(cls, path: Path) -> "OpenScan":
-        scene = read_scene(path)
-        return cls(path.absolute(), scene, Cloud(scene))
+    def of(cls, path: Path, scene: Scene) -> "OpenScan":
+        return cls(path.absolute(), scene, Cloud(scene.surface), assumptions(scene))
 
 
 class Session(QObject):
@@ -38,6 +39,8 @@ class Session(QObject):
     """The document, the selection, or whether they are saved."""
     stage_changed = Signal()
     save_failed = Signal(str)
+    merged = Signal()
+    """Someone else changed the labels' file, and their changes are now in the document."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -77,11 +80,11 @@ class Session(QObject):
             DocumentStore(preferences.working_file(scan.path)),
             History(Document()),
         )
+        self.scan_changed.emit()
         try:
             self.history = History(self.store.load())
         except BoxwrightError as error:
             self.save_failed.emit(f"{error}. It is left as it is")
-        self.scan_changed.emit()
         self.stage_changed.emit()
         self.labels_changed.emit()
 
@@ -122,9 +125,19 @@ class Session(QObject):
         self._settle()
 
     def take_detection(self, trace: Trace, origin: str) -> None:
+        assert self.scan is not None
+        self.show_trace(trace, None)
+        metre = self.scan.scene.frame.metre
+        self.commit(self.history.document.with_predictions(trace.boxes, origin, metre))
+
+    def restore(self, earlier: Document) -> None:
+        assert self.store is not None
+        self.store.keep_next_version()
+        self.commit(Document(earlier.annotations, max(earlier.next_id, self.document.next_id)))
+
+    def show_trace(self, trace: Trace, stage: Stage | None) -> None:
         self.trace = trace
-        self.show_stage(None)
-        self.commit(self.history.document.with_predictions(trace.boxes, origin))
+        self.show_stage(stage)
 
     def show_stage(self, stage: Stage | None) -> None:
         self.stage = stage
@@ -138,7 +151,15 @@ class Session(QObject):
     def save(self) -> None:
         if self.store is not None:
             with self._saving():
-                self.store.save(self.history.document)
+                if rebase := self.store.save(self.history.document):
+                    self.history.rebase(rebase)
+                    self._selected_id = self._draft = None  # its id may now be another's
+                    self.merged.emit()
+
+    def catch_up(self) -> None:
+        """With what another window or program has saved."""
+        if self.store is not None and self.is_saved and self.store.is_outdated:
+            self.save()
 
     def save_in(self, folder: Path) -> bool:
         """Keep the labels of this scan, and of those beside it, in `folder` from now on."""
@@ -146,6 +167,8 @@ class Session(QObject):
         store = DocumentStore(document_path(self.scan.path, folder))
         with self._saving():
             preferences.check_labels_folder(self.scan.path.parent, folder)
+            if store.load() not in (Document(), self.history.document):
+                raise BoxwrightError(f"{store.path} holds other labels, which saving would replace")
             store.save(self.history.document)
             preferences.remember_labels_folder(self.scan.path.parent, folder)
             self.store = store

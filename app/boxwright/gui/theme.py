@@ -1,6 +1,5 @@
 """Colours, icons and the style sheet."""
 
-import zlib
 from functools import cache
 
 import qtawesome
@@ -8,8 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
-from boxwright_core.boxes import class_key
-from boxwright_core.class_sets import SCANNET
+from boxwright_core.class_sets import class_rgb
 
 CANVAS, PANEL, FIELD, LINE = "#101318", "#1a1e25", "#262c36", "#353d4a"
 TEXT, MUTED, ACCENT, WARNING = "#e4e8ee", "#929cab", "#4d9fff", "#f2b544"
@@ -37,6 +35,7 @@ QSplitter::handle {{ background: {LINE}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 0 8px; }}
+#quiet {{ color: {MUTED}; padding: 2px 8px; }}
 #muted {{ color: {MUTED}; }}
 #heading {{ font-weight: 600; padding: 2px 0; }}
 #banner {{ background: #4a3510; border-bottom: 1px solid {WARNING}; }}
@@ -76,9 +75,4 @@ def plain_label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabe
 
 @cache
 def class_color(name: str) -> QColor:
-    """The same for a class wherever it appears. Golden-ratio steps keep the common ones apart."""
-    key = class_key(name)
-    index = SCANNET.index(key) if key in SCANNET else zlib.crc32(key.encode()) % 1000
-    hue = (0.08 + index * 0.618034) % 1
-    paler_if_blue = 1 - 0.4 * max(0, 1 - abs(hue - 0.68) / 0.12)  # full blue is too dark to read
-    return QColor.fromHsvF(hue, (0.75, 0.5)[index // 8 % 2] * paler_if_blue, 1.0)
+    return QColor.fromRgbF(*class_rgb(name))

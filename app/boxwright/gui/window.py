@@ -1,15 +1,16 @@
-"""The main window: it lays the parts out, and carries out the actions that involve several."""
+"""The main window: it lays the parts out and connects them."""
 
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, QSize, QTimer
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from boxwright.gui import dialogs
 from boxwright.gui.actions import ACTIONS, build_menus
-from boxwright.gui.background import Background
+from boxwright.gui.filing import Filing
+from boxwright.gui.modelling import Modelling
 from boxwright.gui.panels.banner import Banner
 from boxwright.gui.panels.chooser import ModelChooser
 from boxwright.gui.panels.inspector import Inspector
@@ -19,23 +20,23 @@ from boxwright.gui.panels.scans import ScanList
 from boxwright.gui.panels.stage_strip import StageStrip
 from boxwright.gui.panels.status import StatusBar
 from boxwright.gui.runner import Runner
-from boxwright.gui.session import OpenScan, Session
+from boxwright.gui.session import Session
 from boxwright.gui.toolbar import build_toolbar
 from boxwright.gui.viewport.pointer import Pointer
 from boxwright.gui.viewport.view import Viewport
-from boxwright_core.engine import tasks
-from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import refusing, write_atomically
-from boxwright_core.formats.labels import LabelFormat, encode_labels
-from boxwright_core.formats.scenes import find_scans
-from boxwright_core.words import counted
+from boxwright_core.engine.tasks import Choice
+from boxwright_core.models.table import Model
 
 WORKER_DELAY = 300  # milliseconds: the first picture comes before torch is imported
+MERGED = "another window or program changed these labels, and both sets of changes are kept"
 
 
 class MainWindow(QMainWindow):
     session: Session
+    filing: Filing
+    modelling: Modelling
     runner: Runner
+    chooser: ModelChooser
     view: Viewport
     pointer: Pointer
     scans: ScanList
@@ -47,10 +48,11 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(960, 560)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
         self.session = session = Session(self)
-        self.runner, self.reader = Runner(self), Background(self)
+        self.filing, self.modelling = Filing(session, self), Modelling(session, self)
+        self.runner, self.chooser = self.modelling.runner, self.modelling.chooser
         self.view = Viewport(session)
         self.pointer = Pointer(self.view, session)
-        self.banner, self.scans, self.chooser = Banner(), ScanList(), ModelChooser()
+        self.banner, self.scans = Banner(), ScanList()
         self.strip, self.status = StageStrip(session), StatusBar(session)
         self.objects, self.inspector = ObjectList(session), Inspector(session)
         self.coloring = QComboBox(minimumContentsLength=7)
@@ -60,7 +62,7 @@ class MainWindow(QMainWindow):
         self._connect()
         self._refresh()
         self._warm_up = QTimer(self, singleShot=True)
-        self._warm_up.timeout.connect(self._prepare_model)
+        self._warm_up.timeout.connect(self.modelling.prepare)
         self._warm_up.start(WORKER_DELAY)
 
     def _lay_out(self) -> None:
@@ -86,147 +88,68 @@ class MainWindow(QMainWindow):
         self.view.setFocus()
 
     def _connect(self) -> None:
-        session, runner = self.session, self.runner
-        for job in (self.reader, runner.job, runner.warming):
+        session, filing, modelling, runner = self.session, self.filing, self.modelling, self.runner
+        for job in (filing.reader, filing.writer, runner.job, runner.warming):
             job.busy_changed.connect(self._refresh)
             job.failed.connect(self._show_failure)
         for signal in (session.labels_changed, session.stage_changed, self.pointer.placing_changed):
             signal.connect(self._refresh)
-        session.save_failed.connect(partial(self.banner.tell, about_saving=True))
-        runner.loaded.connect(self._show_model)
-        self.banner.elsewhere_wanted.connect(self.ask_and_save_elsewhere)
+        for part in (filing, modelling):
+            part.said.connect(self.status.activity.setText)
+            part.told.connect(self._show_failure)
+        session.scan_changed.connect(self._show_scan)
+        session.merged.connect(partial(self.banner.tell, MERGED))
+        session.save_failed.connect(
+            lambda text: self.banner.tell(
+                text, "Save in another folder…", filing.ask_and_save_elsewhere
+            )
+        )
+        filing.saved.connect(self.banner.hide)
+        filing.folder_listed.connect(self.scans.list_folder)
+        filing.settled.connect(self._mark_scan)
+        modelling.progressed.connect(self.status.show_progress)
+        modelling.device_known.connect(self.status.device.setText)
+        modelling.suggested.connect(lambda text, take: self.banner.tell(text, "Apply", take))
+        self.status.frame.clicked.connect(self.commands["scan-frame"].trigger)
         self.scans.chosen.connect(self.open)
-        self.chooser.changed.connect(self._prepare_model)
         self.coloring.currentTextChanged.connect(self.view.color_by)
 
-    # Files
-
-    @property
-    def folder(self) -> Path:
-        return self.scans.folder or (self.session.scan.path.parent if self.session.scan else Path())
-
     def open(self, path: Path) -> None:
-        """A scan or a folder. What is open stays open unless the new one can be read."""
-        path = path.absolute()
-        self.status.activity.setText(f"Opening {path.name}…")
-        if path.is_dir():
-            self.reader.start(lambda _: find_scans(path), partial(self.scans.list_folder, path))
-        else:
-            self.reader.start(lambda _: OpenScan.read(path), self._show_scan)
+        self.view.setFocus()  # which enters whatever is still being typed
+        self.filing.open(path)
 
-    def ask_and_open_scan(self) -> None:
-        if path := dialogs.ask_for_scan(self, self.folder):
-            self.open(path)
-
-    def ask_and_open_folder(self) -> None:
-        if path := dialogs.ask_for_folder(self, "Open folder", self.folder):
-            self.open(path)
-
-    def save(self) -> None:
-        self.session.save()
-        self._confirm_saving()
-
-    def ask_and_save_elsewhere(self) -> None:
-        folder = dialogs.ask_for_folder(self, "Save labels in", self.folder)
-        if folder and self.session.save_in(folder):
-            self._confirm_saving()
-
-    def ask_and_export(self, label_format: LabelFormat) -> None:
-        scan = self.session.scan
-        if scan and (path := dialogs.ask_for_export(self, scan.path, label_format)):
-            try:
-                with refusing(path, "write"):
-                    data = encode_labels(self.session.document, label_format.id)
-                write_atomically(path, data)
-            except BoxwrightError as error:
-                self._show_failure(str(error))
-            else:
-                self.status.activity.setText(f"Exported to {path}")
-
-    def _confirm_saving(self) -> None:
-        if self.session.store is not None and self.session.is_saved:
-            self.banner.hide()
-            self.status.activity.setText(f"Labels are saved in {self.session.store.path}")
-
-    def _may_leave_scan(self) -> bool:
-        self.view.setFocus()
-        if not self.session.is_saved:
-            self.session.save()
-        if not self.session.is_saved:
-            answer = dialogs.ask_about_unsaved(self)
-            if answer == dialogs.Button.Discard:
-                return True
-            if answer == dialogs.Button.Save:
-                self.ask_and_save_elsewhere()
-        return self.session.is_saved
-
-    def _show_scan(self, scan: OpenScan) -> None:
-        self.status.activity.clear()
-        if self._may_leave_scan():
-            self.banner.hide()
-            self.setWindowTitle(f"{scan.path.name} — Boxwright")
-            with QSignalBlocker(self.coloring):
-                self.coloring.clear()
-                self.coloring.addItems(scan.cloud.colorings)
-            self.session.show_scan(scan)
-        if self.session.scan is not None:
-            self.scans.mark(self.session.scan.path)
-
-    # Models
+    def assist(self, model: Model) -> None:
+        self.banner.hide()
+        if model.task != "scene":
+            self.view.frame_selection()
+        self.modelling.assist(model)
 
     @cached_property
     def learning(self) -> LearningDialog:
         dialog = LearningDialog(self.runner, self)
-        dialog.learnt.connect(self.chooser.offer)
-        dialog.chosen.connect(self.chooser.choose)
+        dialog.learnt.connect(self.chooser.list_again)
+        dialog.chosen.connect(lambda path: self.modelling.try_weights(Choice(path)))
         return dialog
 
     @property
     def is_learning(self) -> bool:
         return "learning" in vars(self) and self.learning.is_learning
 
-    def detect(self) -> None:
-        if (scan := self.session.scan) is not None:
-            self.status.activity.setText("Detecting…")
-            self.runner.start(
-                partial(tasks.detect, self.chooser.choice, scan.scene.points),
-                partial(self._show_detection, scan),
-                lambda stage: self.status.show_progress(f"Detecting: {stage} done"),
-            )
-
-    def cancel(self) -> None:
-        self.runner.cancel()
-        self.status.activity.setText("Cancelled")
-
     def learn(self) -> None:
-        self.learning.start(self.folder, self.chooser.choice)
+        self.learning.start(self.filing.folder, self.chooser.choice)
         self._refresh()
 
-    def ask_and_choose_weights(self) -> None:
-        if path := dialogs.ask_for_weights(self):
-            self.chooser.choose(path)
+    def _mark_scan(self) -> None:
+        if self.session.scan is not None:
+            self.scans.mark(self.session.scan.path)
 
-    def _prepare_model(self) -> None:
-        self._warm_up.stop()
-        self.runner.prepare(self.chooser.choice)
-
-    def _show_model(self, loaded: tasks.Loaded) -> None:
-        self.status.device.setText(loaded.device)
-        self.session.model_classes = loaded.classes
-
-    def _show_detection(self, scan: OpenScan, detected: tasks.Detected) -> None:
-        if scan is not self.session.scan:
-            self.status.activity.clear()
-            return
-        trace = detected.trace
-        self.session.take_detection(trace, detected.origin)
-        count, seconds = len(trace.boxes), sum(stage.seconds for stage in trace.stages)
-        known = ", ".join([*self.session.model_classes[:4], "…"])
-        self.status.activity.setText(
-            f"Found {counted(count, 'object')} in {seconds * 1000:.0f} ms"
-            if count
-            else f"Nothing found. These weights know {known}, and expect metres with z up."
-        )
+    def _show_scan(self) -> None:
+        assert self.session.scan is not None
+        self.banner.hide()
+        self.setWindowTitle(f"{self.session.scan.path.name} — Boxwright")
+        with QSignalBlocker(self.coloring):
+            self.coloring.clear()
+            self.coloring.addItems(self.session.scan.cloud.colorings)
 
     # Qt
 
@@ -240,7 +163,14 @@ class MainWindow(QMainWindow):
         self.commands["add"].setChecked(self.pointer.is_placing)
         # Learning has a bar of its own, and animating this one would slow it down.
         is_detecting = self.runner.job.is_busy and not self.is_learning
-        self.status.set_busy(self.reader.is_busy or is_detecting)
+        self.status.set_busy(
+            self.filing.reader.is_busy or self.filing.writer.is_busy or is_detecting
+        )
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.catch_up()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -249,10 +179,11 @@ class MainWindow(QMainWindow):
         self.open(Path(next(filter(None, (url.toLocalFile() for url in event.mimeData().urls())))))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.view.setFocus()
         may_stop = not self.is_learning or dialogs.ask_to_stop_learning(self)
-        event.setAccepted(may_stop and self._may_leave_scan())
+        event.setAccepted(may_stop and self.filing.may_leave_scan())
         if event.isAccepted():
             self.hide()
             self._warm_up.stop()
-            self.reader.abandon()
+            self.filing.reader.abandon()
             self.runner.shut_down()

@@ -54,6 +54,7 @@ class Document(msgspec.Struct, frozen=True):
         return next((entry for entry in self.visible if entry.id == annotation_id), None)
 
     def adding(self, boxes: Boxes, origin: str = PERSON) -> "Document":
+        boxes = boxes.about_z()
         columns = (boxes.centers, boxes.sizes, boxes.yaws, boxes.tilts, boxes.scores)
         rows = zip(boxes.labels, *(column.tolist() for column in columns), strict=True)
         state: State = "accepted" if origin == PERSON else "predicted"
@@ -72,9 +73,11 @@ class Document(msgspec.Struct, frozen=True):
         )
 
     def reshaping(self, annotation_id: int, box: Boxes) -> "Document":
-        """Give a box the centre, size and yaw of the one in `box`."""
-        row = box.rows()[0].tolist()
-        return self.editing(annotation_id, center=tuple(row[:3]), size=tuple(row[3:6]), yaw=row[6])
+        """Give a box the centre, size and rotation of the one in `box`."""
+        (new,) = Document().adding(box).annotations
+        return self.editing(
+            annotation_id, center=new.center, size=new.size, yaw=new.yaw, tilt=new.tilt
+        )
 
     def accepting_all(self) -> "Document":
         return self._with(
@@ -87,11 +90,16 @@ class Document(msgspec.Struct, frozen=True):
         rejected = self.editing(annotation_id, state="rejected").annotations
         return self._with(e for e in rejected if e.id != annotation_id or e.origin != PERSON)
 
-    def with_predictions(self, boxes: Boxes, origin: str) -> "Document":
-        """Replace the untouched predictions, except where a person has already decided."""
+    def with_predictions(self, boxes: Boxes, origin: str, metre: float = 1.0) -> "Document":
+        """Replace the untouched predictions, except where a person has already decided.
+
+        `metre` is one metre in the scan's unit.
+        """
         decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
         fresh = np.ones(len(boxes), bool)
-        for overlaps in _bounds_overlap(as_boxes(decided.annotations), boxes):
+        for overlaps in _bounds_overlap(
+            as_boxes(decided.annotations), boxes, MIN_THICKNESS * metre
+        ):
             # Only the best match is that object. The others are its neighbours.
             if overlaps.max(initial=0) > SAME_OBJECT_OVERLAP:
                 fresh[overlaps.argmax()] = False
@@ -119,8 +127,8 @@ class _Header(msgspec.Struct):
     version: int = 1
 
 
-class _Stored(msgspec.Struct, forbid_unknown_fields=True):
-    """Unknown fields are refused, because saving again would drop them."""
+class StoredDocument(msgspec.Struct, forbid_unknown_fields=True):
+    """The labels of one scan. Unknown fields are refused, because saving again would drop them."""
 
     format: Literal["boxwright"]
     version: int
@@ -129,15 +137,21 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def encode_document(document: Document) -> bytes:
-    stored = _Stored("boxwright", _Header().version, document.next_id, document.annotations)
+    stored = StoredDocument("boxwright", _Header().version, document.next_id, document.annotations)
     return msgspec.json.format(msgspec.json.encode(stored)) + b"\n"
+
+
+def document_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(
+        StoredDocument
+    )
 
 
 def decode_document(text: str) -> Document:
     try:
         if (version := msgspec.json.decode(text, type=_Header).version) > _Header().version:
             raise BoxwrightError(f"it has format version {version}, from a later Boxwright")
-        stored = msgspec.json.decode(text, type=_Stored)
+        stored = msgspec.json.decode(text, type=StoredDocument)
     except msgspec.DecodeError as error:
         raise BoxwrightError(f"it is not a whole Boxwright label document ({error})") from error
     ids = {entry.id for entry in stored.boxes}
@@ -150,9 +164,9 @@ def _predictions(document: Document) -> list[Annotation]:
     return [replace(entry, id=0) for entry in document.annotations if entry.state == "predicted"]
 
 
-def _bounds_overlap(first: Boxes, second: Boxes) -> Floats:
+def _bounds_overlap(first: Boxes, second: Boxes, thinnest: float) -> Floats:
     """IoU of the axis-aligned bounds: enough to tell one object, and it needs no kernels."""
-    a, b = (boxes.axis_aligned().sizes.clip(MIN_THICKNESS) for boxes in (first, second))
+    a, b = (boxes.axis_aligned().sizes.clip(thinnest) for boxes in (first, second))
     reach = (a[:, None] + b) / 2 - np.abs(first.centers[:, None] - second.centers)
     shared = np.minimum(reach, np.minimum(a[:, None], b)).clip(0).prod(axis=2)
     return np.asarray(shared / (a.prod(axis=1)[:, None] + b.prod(axis=1) - shared))

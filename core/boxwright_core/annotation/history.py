@@ -1,5 +1,7 @@
 """Undo and redo, as stacks of documents."""
 
+from collections.abc import Callable
+
 from boxwright_core.annotation.document import Document
 
 
@@ -23,6 +25,11 @@ class History:
             self._past.append(self.document)
             self._future.clear()
             self.document = document
+
+    def rebase(self, change: Callable[[Document], Document]) -> None:
+        """Make a change to every step, so that no undoing takes it back."""
+        self.document = change(self.document)
+        self._past, self._future = (list(map(change, s)) for s in (self._past, self._future))
 
     def undo(self) -> None:
         self._move(self._past, self._future)

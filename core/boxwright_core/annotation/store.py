@@ -1,12 +1,27 @@
 """The file that a scan's document lives in."""
 
+import hashlib
+import math
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+import platformdirs
+from filelock import FileLock
+
 from boxwright_core.annotation.document import Document, decode_document, encode_document
+from boxwright_core.annotation.merging import merged
+from boxwright_core.annotation.versions import keep_version
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import read_text, refusing, write_atomically
 
 SUFFIX = ".boxwright.json"
+SECONDS_BETWEEN_VERSIONS = 120
+LOCK_SECONDS = 5
+Rebase = Callable[[Document], Document]
 
 
 def document_path(scan: Path, folder: Path | None = None) -> Path:
@@ -20,23 +35,58 @@ def read_document(path: Path) -> Document:
 
 
 class DocumentStore:
-    """Saves only over what it last read or wrote, so nobody else's labels are lost."""
+    """Never saves over labels that it has not seen, or that it cannot read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.saved = Document()
+        self._last_version = -math.inf
 
     def load(self) -> Document:
         self.saved = self._on_disk()
         return self.saved
 
-    def save(self, document: Document) -> None:
-        on_disk = self._on_disk()
-        if on_disk != document:
-            if self.path.exists() and on_disk != self.saved:
-                raise BoxwrightError(f"{self.path} holds other labels, which saving would replace")
-            write_atomically(self.path, encode_document(document))
+    def save(self, document: Document) -> Rebase | None:
+        """If someone else has changed the file, their changes are kept too.
+
+        What is returned then brings any other of our documents up to date with them.
+        """
+        with self._locked():
+            base, on_disk, rebase = self.saved, self._on_disk(), None
+            if self.path.exists() and on_disk != base:
+                rebase = partial(merged, base, theirs=on_disk)
+                document = rebase(document)
+            if document != on_disk:
+                is_due = time.monotonic() - self._last_version > SECONDS_BETWEEN_VERSIONS
+                if self.path.exists() and (rebase or is_due):
+                    keep_version(self.path)
+                    self._last_version = time.monotonic()
+                write_atomically(self.path, encode_document(document))
         self.saved = document
+        return rebase
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the file holds readable labels that this store has not seen."""
+        with suppress(BoxwrightError):
+            return self.path.exists() and self._on_disk() != self.saved
+        return False
+
+    def keep_next_version(self) -> None:
+        """Before a sweeping change."""
+        self._last_version = -math.inf
 
     def _on_disk(self) -> Document:
         return read_document(self.path) if self.path.exists() else Document()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The lock is in the user's cache, so that it litters no folder of scans."""
+        name = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:2]
+        lock = FileLock(platformdirs.user_cache_path("boxwright") / "locks" / name, LOCK_SECONDS)
+        with refusing(self.path, "lock"):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()

@@ -10,7 +10,7 @@ import torch
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.inputs import ModelInput
-from boxwright_core.engine.loaded import LoadedModel, Stopwatch, check_scene, in_file
+from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
 from boxwright_core.engine.pieces import box_round, cut_out, object_input
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
@@ -59,7 +59,7 @@ class Classifier(PieceModel):
         boxes, filled, inputs = self._inputs(scene, boxes)
         directions = np.zeros((len(boxes), 3))
         directions[filled] = self._judge(inputs, None)[1]
-        return directions / np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-30)
+        return np.asarray(directions / np.linalg.norm(directions, axis=1)[:, None].clip(1e-30))
 
     def trace(self, scene: Scene, boxes: Boxes | None = None, on_stage: Lap = no_lap) -> Trace:
         """`classify` for one box, with all that led to it."""
@@ -79,7 +79,7 @@ class Classifier(PieceModel):
         return Trace(watch.timed(stages))
 
     def _inputs(self, scene: Scene, boxes: Boxes | None) -> tuple[Boxes, Bools, list[ModelInput]]:
-        check_scene(scene)
+        scene = surface_of(scene)
         boxes = box_round(scene) if boxes is None else boxes
         cutouts = cut_out(scene, boxes)
         filled = np.array([len(cutout.xyz) > 0 for cutout in cutouts], bool)
@@ -92,10 +92,9 @@ class Classifier(PieceModel):
         batches = [opinions for _, opinions in self._opinions([i.points for i in inputs], no_lap)]
         if not batches:
             return np.empty((0, len(self.classes))), np.empty((0, 3))
-        joined = (
-            None if parts[0] is None else torch.cat(parts) for parts in zip(*batches, strict=True)
-        )
-        return self._read(Opinions(*joined), inputs, among)
+        logs, fronts = zip(*batches, strict=True)
+        joined = Opinions(torch.cat(logs), torch.cat(fronts) if self.finds_fronts else None)
+        return self._read(joined, inputs, among)
 
     def _read(
         self, opinions: Opinions, inputs: list[ModelInput], among: Iterable[str] | None
@@ -126,9 +125,7 @@ class Classifier(PieceModel):
         )
         labels[filled] = [self.classes[index] for index in probabilities.argmax(1)]
         scores[filled], towards[filled] = probabilities.max(1), fronts
-        return Boxes(boxes.centers, boxes.sizes, boxes.yaws, labels, scores, boxes.tilts).facing(
-            towards
-        )
+        return boxes.changed(labels=labels, scores=scores).facing(towards)
 
 
 def check_one_object(boxes: Boxes, filled: Sequence[bool] | Bools) -> None:

@@ -10,7 +10,7 @@ import torch
 from boxwright_core.arrays import Floats, Ints
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.inputs import ModelInput, prepare
-from boxwright_core.engine.loaded import LoadedModel, Stopwatch, check_scene, in_file
+from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
 from boxwright_core.engine.suppression import EMPTY, suppress
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
@@ -18,7 +18,6 @@ from boxwright_core.models.family import Proposals
 from boxwright_core.models.shared_stages import first_cloud, labelled
 from boxwright_core.scene import Scene
 from boxwright_core.trace import Links, Stage, Trace
-
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,7 @@ class Detector(LoadedModel):
         threshold = self._threshold(min_score)
         run = self._run(scene)
         final = labelled(run.final, self.classes)
-        return final[run.survivors(final.scores, threshold)].transformed(run.input.file_from_model)
+        return run.input.in_file(final[run.survivors(final.scores, threshold)])
 
     def detect_per_class(self, scene: Scene) -> Boxes:
         """The papers' protocol for scoring: every surviving box, once for each class."""
@@ -55,7 +54,7 @@ class Detector(LoadedModel):
             np.repeat(self.classes, len(kept)),
             (objectness[kept] * probabilities[kept].T).ravel(),
         )
-        return boxes.transformed(run.input.file_from_model)
+        return run.input.in_file(boxes)
 
     def trace(
         self,
@@ -79,8 +78,7 @@ class Detector(LoadedModel):
 
     @torch.inference_mode()
     def _run(self, scene: Scene, lap: Lap = no_lap, *, within_class: bool = False) -> _Run:
-        check_scene(scene)
-        model_input = prepare(scene, self.card.input)
+        model_input = prepare(surface_of(scene), self.card.input)
         points = self._put(model_input.points[None])
         output = self._forward(points, lap)
         proposals = self._family.decode(output, self._config)

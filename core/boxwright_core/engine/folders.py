@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from boxwright_core.annotation.document import Document
 from boxwright_core.annotation.store import DocumentStore
@@ -19,10 +19,8 @@ from boxwright_core.formats.labels import (
     import_labels,
 )
 from boxwright_core.formats.labels.calibration import find_calibration
-from boxwright_core.formats.scenes import find_scans, read_scene
-
-if TYPE_CHECKING:
-    from boxwright_core.engine.detector import Detector
+from boxwright_core.formats.scenes import find_scans
+from boxwright_core.scene import Scene
 
 
 class Conversion(NamedTuple):
@@ -74,24 +72,23 @@ def convert_file(conversion: Conversion, target: LabelFormat, overwrite: bool) -
     return replace(report, notes=(*imported.notes, *report.notes))
 
 
-def detect_to_file(
-    detector: "Detector",
-    scan: Path,
-    output: Path,
+def write_detections(
+    boxes: Boxes,
+    origin: str,
+    scene: Scene,
+    file: LabelFile,
     label_format: LabelFormat,
-    min_score: float | None,
     overwrite: bool,
-) -> Boxes:
-    """Returns what `output` now holds. In a document, a person's work is kept."""
-    boxes = detector.detect(read_scene(scan), min_score)
+) -> tuple[Boxes, ExportReport | None]:
+    """Returns what the file now holds. In a document, a person's work is kept."""
     if label_format is NATIVE:
-        store = DocumentStore(output)
-        store.save(store.load().with_predictions(boxes, detector.name))
-        return store.saved.boxes()
-    document = Document().adding(boxes, detector.name)
-    file = LabelFile(output, scan)
-    export_labels(document, file, label_format.id, overwrite=overwrite, lossy=False)
-    return boxes
+        store = DocumentStore(file.path)
+        store.save(store.load().with_predictions(boxes, origin, scene.frame.metre))
+        return store.saved.boxes(), None
+    # A leaning scan's boxes may be levelled for a format with no tilt, but not laid on their sides.
+    lossy = label_format.has_headings and scene.frame.up == "z"
+    document = Document().adding(boxes, origin)
+    return boxes, export_labels(document, file, label_format.id, overwrite=overwrite, lossy=lossy)
 
 
 def _output(scan: Path, root: Path, out: Path, label_format: LabelFormat) -> Path:

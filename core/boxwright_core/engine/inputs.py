@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from boxwright_core.arrays import Floats, Ints
-from boxwright_core.engine.room_frame import floor_plane, lowest_per_cent, wall_direction
-from boxwright_core.engine.sweeps import standing_points
+from boxwright_core.boxes import Boxes
+from boxwright_core.frame.assumptions import chosen_floor, walls_of
+from boxwright_core.frame.rooms import floor_plane, lowest_per_cent
+from boxwright_core.frame.sweeps import standing_points
 from boxwright_core.models.cards import InputSpec
 from boxwright_core.scene import Scene
-from boxwright_core.transforms import transform_points, turn_about_z
+from boxwright_core.transforms import nearest_axis, transform_points, turn_about_z
 
 SQUARE_ENOUGH = np.radians(2)
 MOST_STANDING = 65_536
@@ -23,6 +25,10 @@ class ModelInput:
     """(N,) into the scene."""
     file_from_model: Floats
 
+    def in_file(self, boxes: Boxes) -> Boxes:
+        """With their yaws about the scan's own up axis."""
+        return boxes.transformed(self.file_from_model, nearest_axis(self.file_from_model[:3, 2]))
+
 
 def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
     """A room of the right size keeps its order."""
@@ -30,24 +36,26 @@ def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
         return _prepare_sweep(scene)
     indices = np.arange(len(scene)) if len(scene) == spec.points else drawn(len(scene), spec.points)
     xyz = scene.working_points.take(indices, axis=0)
-    turn = wall_direction(xyz) if spec.square_to_walls else 0.0
+    turn = walls_of(scene, xyz) if spec.square_to_walls else 0.0
     if abs(turn) > SQUARE_ENOUGH:
         xyz = transform_points(turn_about_z(-turn), xyz)
     else:
         turn = 0.0
     points = np.empty((len(xyz), 4), np.float32)
-    floor = floor_plane(xyz) if spec.floor == "plane" else lowest_per_cent(scene.working_points)
+    floor: Floats | float | None = chosen_floor(scene)
+    if floor is None:
+        floor = floor_plane(xyz) if spec.floor == "plane" else lowest_per_cent(scene.working_points)
     points[:, :3], points[:, 3] = xyz, xyz[:, 2] - floor
     return ModelInput(points, indices, scene.file_from_working @ turn_about_z(turn))
 
 
 def drawn(size: int, most: int) -> Ints:
-    """Shuffled even if all are taken: balls take their first points, which must not be one corner's."""
+    """Always shuffled: balls take their first points, which must not all be one corner's."""
     return np.random.default_rng(0).choice(size, min(size, most), replace=False)
 
 
 def _prepare_sweep(scene: Scene) -> ModelInput:
-    indices, heights = standing_points(scene.working_points)
+    indices, heights = standing_points(scene.working_points, chosen_floor(scene))
     if len(indices) == 0:  # bare ground has no boxes, and one point of it gives none
         indices, heights = np.zeros(1, np.intp), np.zeros(1)
     order = drawn(len(indices), MOST_STANDING)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from boxwright_core.boxes import class_indices
+from boxwright_core.class_sets import OTHER
 from boxwright_core.engine.classifier import Classifier
 from boxwright_core.engine.pieces import cut_out
 from boxwright_core.engine.segmenters import PartSegmenter, SceneSegmenter
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.point_labels import OTHER, Kind, PointLabels, read_point_labels
-from boxwright_core.formats.scenes import read_scene
+from boxwright_core.formats.point_labels import Kind, PointLabels, read_point_labels
 from boxwright_core.scene import Scene
 
 NEAR_FRONT = np.cos(np.radians(30))
@@ -30,10 +30,10 @@ class Marks:
 
 
 def score_classes(model: Classifier, scans: Iterable[LabelledScan]) -> Marks:
-    """The share of objects that are named rightly, and of fronts that are found within 30 degrees."""
+    """The share of objects named rightly, and of fronts found within 30 degrees."""
     wanted, found, facing = list[int](), list[int](), list[float]()
     for scan in scans:
-        scene, truth = read_scene(scan.scan), scan.boxes()
+        scene, truth = scan.scene(), scan.boxes()
         wanted += class_indices(truth.labels, model.classes).tolist()
         suggested = model.classify(scene, truth)
         found += np.where(
@@ -62,7 +62,7 @@ def score_points(model: PartSegmenter | SceneSegmenter, scans: Iterable[Labelled
     count = len(model.classes)
     confusion = np.zeros((count, count))
     for scan in scans:
-        scene = read_scene(scan.scan)
+        scene = scan.scene()
         if isinstance(model, PartSegmenter):
             truth, found = (
                 point_labels(scan, scene, "part"),

@@ -9,8 +9,10 @@ import numpy as np
 import torch
 
 from boxwright_core.arrays import Floats
+from boxwright_core.boxes import Boxes
 from boxwright_core.engine import devices
 from boxwright_core.engine.inputs import ModelInput
+from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
@@ -70,9 +72,13 @@ class LoadedModel:
         return torch.from_numpy(batch).to(self._device)
 
 
-def check_scene(scene: object) -> None:
+def surface_of(scene: object) -> Scene:
+    """What a model is to look at, unless that would only give nonsense."""
     if not isinstance(scene, Scene):
         raise TypeError(f"expected a Scene, as read_scene gives, not {type(scene).__name__}")
+    if scene.frame.problem:
+        raise BoxwrightError(f"the scan's frame is unclear: {scene.frame.problem}")
+    return scene.surface
 
 
 def in_file(stage: Stage, model_input: ModelInput) -> Stage:
@@ -82,8 +88,11 @@ def in_file(stage: Stage, model_input: ModelInput) -> Stage:
         items, sources = links.pairs.T
         return replace(links, pairs=np.column_stack([items, model_input.indices[sources]]))
 
+    items = stage.items
     return replace(
         stage,
-        items=stage.items.transformed(model_input.file_from_model),
+        items=model_input.in_file(items)
+        if isinstance(items, Boxes)
+        else items.transformed(model_input.file_from_model),
         links=tuple(relinked(links) if links.source == SCENE else links for links in stage.links),
     )

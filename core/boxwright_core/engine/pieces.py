@@ -4,18 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.spatial import KDTree
 
 from boxwright_core.arrays import Array, Floats, Ints
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.inputs import ModelInput, drawn, prepare
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.frame.assumptions import chosen_floor
+from boxwright_core.frame.rooms import floor_plane
+from boxwright_core.frame.upright import normals_of
 from boxwright_core.models.cards import Feature, InputSpec
 from boxwright_core.scene import Scene
-from boxwright_core.transforms import scaling, translation
+from boxwright_core.transforms import file_from_z_up, scaling, translation
 
 MARGIN = 0.02  # an object's points lie on the faces of its box
 NORMAL_NEIGHBOURS = 16
+ALONE, FLOOR_POINTS = 0.6, 20_000
 MOST_SEGMENTED = 400_000
 Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
@@ -26,28 +29,39 @@ class Cutout:
     """(N, 3) in metres, along the box's own axes and from its centre."""
     indices: Ints
     file_from_box: Floats
+    elevation: float | None
+    """Of the box's centre above the floor, if the scan shows more than the object."""
 
 
 def cut_out(scene: Scene, boxes: Boxes, margin: float = MARGIN) -> list[Cutout]:
     """The points of each box, which may be none."""
     boxes, points = boxes.transformed(np.linalg.inv(scene.file_from_working)), scene.working_points
     reaches, cutouts = boxes.axis_aligned().sizes / 2 + 2 * margin, []
-    for center, size, turn, reach in zip(
-        boxes.centers, boxes.sizes, boxes.rotations(), reaches, strict=True
-    ):
+    columns = (boxes.centers, boxes.sizes, boxes.rotations(), reaches, _elevations(scene, boxes))
+    for center, size, turn, reach, elevation in zip(*columns, strict=True):
         near = np.flatnonzero(np.abs(points[:, 0] - np.float32(center[0])) <= reach[0])
         own = (points[near] - center) @ turn
         inside = (np.abs(own) <= size / 2 + margin).all(axis=1)
         working_from_box = translation(center)
         working_from_box[:3, :3] = turn
         file_from_box = scene.file_from_working @ working_from_box
-        cutouts.append(Cutout(own[inside], near[inside], file_from_box))
+        is_alone = inside.sum() > ALONE * len(scene)
+        cutouts.append(
+            Cutout(own[inside], near[inside], file_from_box, None if is_alone else elevation)
+        )
     return cutouts
+
+
+def _elevations(scene: Scene, boxes: Boxes) -> Floats:
+    sample = np.vstack([boxes.centers, scene.working_points[:: len(scene) // FLOOR_POINTS + 1]])
+    floor = chosen_floor(scene)
+    return boxes.centers[:, 2] - (floor_plane(sample)[: len(boxes)] if floor is None else floor)
 
 
 def box_round(scene: Scene) -> Boxes:
     low, high = scene.points.min(axis=0).astype(float), scene.points.max(axis=0)
-    return Boxes([(low + high) / 2], [high - low])
+    up = scene.choices.up or "z"  # one object does not show which way is up
+    return Boxes([(low + high) / 2], [(high - low) @ np.abs(file_from_z_up(up))], up=up)
 
 
 def object_input(cutout: Cutout, spec: InputSpec, label: str | None) -> ModelInput:
@@ -55,17 +69,20 @@ def object_input(cutout: Cutout, spec: InputSpec, label: str | None) -> ModelInp
     order = (
         np.arange(size) if size == spec.points else np.resize(drawn(size, spec.points), spec.points)
     )
-    points, box_from_model = object_columns(cutout.xyz[order], spec, label)
+    points, box_from_model = object_columns(cutout.xyz[order], spec, label, cutout.elevation)
     return ModelInput(points, cutout.indices[order], cutout.file_from_box @ box_from_model)
 
 
-def object_columns(xyz: Floats, spec: InputSpec, label: str | None) -> tuple[Floats, Floats]:
+def object_columns(
+    xyz: Floats, spec: InputSpec, label: str | None, elevation: float | None = None
+) -> tuple[Floats, Floats]:
     """The points in the unit ball about their mean, with their features; and the way back."""
     mean = xyz.mean(axis=0)
     radius = max(float(np.sqrt(np.square(xyz - mean).sum(axis=1).max())), 1e-3)
     turn = Y_UP_FROM_Z_UP if spec.y_up else np.eye(4)
     unit = (xyz - mean) @ (turn[:3, :3].T / radius)
     given: dict[Feature, Array] = {"xyz": unit, "size": np.log([radius])}
+    given["elevation"] = np.zeros(2) if elevation is None else np.array([elevation + mean[2], 1])
     if "normals" in spec.features:
         given["normals"] = _normals(unit)
     if "category" in spec.features:
@@ -125,10 +142,6 @@ def _joined(xyz: Floats, spec: InputSpec, given: dict[Feature, Array]) -> Floats
 
 
 def _normals(unit: Floats) -> Floats:
-    """Across the flattest direction of each point's neighbours, and away from the middle."""
-    distinct = np.unique(unit, axis=0)
-    ranks = list(range(1, min(NORMAL_NEIGHBOURS, len(distinct)) + 1))
-    patches = distinct[KDTree(distinct).query(unit, ranks)[1]]
-    patches -= patches.mean(axis=1, keepdims=True)
-    normals = np.linalg.eigh(patches.mT @ patches).eigenvectors[..., 0]
+    """They point away from the middle."""
+    normals, _ = normals_of(unit, np.unique(unit, axis=0), NORMAL_NEIGHBOURS)
     return np.where((normals * unit).sum(axis=1, keepdims=True) < 0, -normals, normals)

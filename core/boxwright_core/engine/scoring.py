@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.evaluation import Evaluation, evaluate
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.scenes import read_scene
 from boxwright_core.scene import Scene
 
 MIN_SCORE = 0.01  # average precision ranks the boxes, so even unsure ones can only add to it
@@ -20,7 +21,7 @@ class Example(NamedTuple):
 
 
 def read_example(labelled: LabelledScan) -> Example:
-    return Example(read_scene(labelled.scan), labelled.boxes(), labelled.format.has_headings)
+    return Example(labelled.scene(), labelled.boxes(), labelled.format.has_headings)
 
 
 def score(
@@ -31,6 +32,9 @@ def score(
     def pair(example: Example) -> tuple[Boxes, Boxes]:
         scene = example.scene
         found = detector.detect_per_class(scene) if per_class else detector.detect(scene, MIN_SCORE)
-        return found if example.has_headings else found.axis_aligned(), example.boxes
+        if not example.has_headings:
+            return found.axis_aligned(), example.boxes
+        working_from_file = np.linalg.inv(scene.file_from_working)  # overlaps are of upright boxes
+        return found.transformed(working_from_file), example.boxes.transformed(working_from_file)
 
     return evaluate(map(pair, examples))

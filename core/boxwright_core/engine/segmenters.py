@@ -10,7 +10,7 @@ from boxwright_core.arrays import Floats, Ints
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.classifier import PieceModel, check_one_object
 from boxwright_core.engine.inputs import ModelInput, drawn
-from boxwright_core.engine.loaded import Stopwatch, check_scene
+from boxwright_core.engine.loaded import Stopwatch, surface_of
 from boxwright_core.engine.pieces import Room, box_round, cut_out, object_input
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.scene import Scene
@@ -26,11 +26,12 @@ class PartSegmenter(PieceModel):
 
         With no boxes, the scene is one object. Where boxes overlap, the smaller has the point.
         """
+        scene = surface_of(scene)
         return Segmentation(scene.points, self._run(scene, boxes, no_lap)[0], self.classes)
 
     def trace(self, scene: Scene, boxes: Boxes | None = None, on_stage: Lap = no_lap) -> Trace:
         """`segment` for one box, with all that led to it."""
-        watch = Stopwatch(self._device, on_stage)
+        scene, watch = surface_of(scene), Stopwatch(self._device, on_stage)
         labels, firsts = self._run(scene, boxes, watch)
         check_one_object(box_round(scene) if boxes is None else boxes, [bool(firsts)])
         watch("parts")
@@ -42,10 +43,9 @@ class PartSegmenter(PieceModel):
     def _run(
         self, scene: Scene, boxes: Boxes | None, lap: Lap
     ) -> tuple[Ints, list[tuple[Any, ModelInput]]]:
-        check_scene(scene)
         boxes = box_round(scene) if boxes is None else boxes
         boxes = boxes[np.argsort(-boxes.sizes.prod(axis=1), kind="stable")]
-        labels, runs = np.full(len(scene), -1), []
+        labels, runs = np.full(len(scene), -1), list[tuple[Any, ModelInput]]()
         parts_of = {class_key(name): parts for name, parts in self.card.input.categories.items()}
         for cutout, label in zip(cut_out(scene, boxes), boxes.labels, strict=True):
             if len(cutout.xyz):
@@ -63,13 +63,14 @@ class PartSegmenter(PieceModel):
 class SceneSegmenter(PieceModel):
     def segment(self, scene: Scene) -> Segmentation:
         """Each point's class."""
+        scene = surface_of(scene)
         known, labels, _, _ = self._run(scene, no_lap)
         everywhere = _spread(scene, known, labels, np.arange(len(scene)))
         return Segmentation(scene.points, everywhere, self.classes)
 
     def trace(self, scene: Scene, on_stage: Lap = no_lap) -> Trace:
         """`segment`, with all that led to it in the fullest block."""
-        watch = Stopwatch(self._device, on_stage)
+        scene, watch = surface_of(scene), Stopwatch(self._device, on_stage)
         known, labels, output, block = self._run(scene, watch)
         shown = drawn(len(scene), MOST_SHOWN)
         labels = _spread(scene, known, labels, shown)
@@ -80,7 +81,6 @@ class SceneSegmenter(PieceModel):
 
     def _run(self, scene: Scene, lap: Lap) -> tuple[Ints, Ints, Any, ModelInput]:
         """The points that the network saw with their labels, and its work on the first block."""
-        check_scene(scene)
         spec = self.card.input
         assert spec.block is not None
         room = Room.of(scene, spec)

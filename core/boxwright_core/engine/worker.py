@@ -44,7 +44,7 @@ class Worker:
                 self._process.join(SECONDS_TO_EXIT)
                 raise BoxwrightError("the model's process ended unexpectedly") from error
         if message[0] == "failed":
-            raise BoxwrightError(message[1])
+            raise message[1]
         result: Result = message[1]
         return result
 
@@ -65,6 +65,11 @@ def _serve(pipe: Connection) -> None:
             try:
                 pipe.send(("done", task(lambda progress: pipe.send(("progress", progress)))))
             except BoxwrightError as error:
-                pipe.send(("failed", str(error)))
+                pipe.send(("failed", error))
             except Exception as error:
-                pipe.send(("failed", f"the model failed with {type(error).__name__}: {error}"))
+                pipe.send(
+                    (
+                        "failed",
+                        BoxwrightError(f"the model failed with {type(error).__name__}: {error}"),
+                    )
+                )

@@ -1,7 +1,7 @@
 """Folders of scans with labels, for scoring, training and converting."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +20,8 @@ from boxwright_core.formats.labels import (
 from boxwright_core.formats.labels.label_file import handling, read_limited
 from boxwright_core.formats.labels.recognition import candidates, format_of
 from boxwright_core.formats.labels.table import variants
-from boxwright_core.formats.scenes import find_scans
+from boxwright_core.formats.scenes import find_scans, read_scene
+from boxwright_core.scene import Scene
 
 KITTI_FOLDER = "label_2"
 LABEL_FOLDERS = ("labels", "label", KITTI_FOLDER, "ann")
@@ -35,6 +36,10 @@ class LabelledScan:
     format: LabelFormat
     unchecked: int = 0
     """How many of its boxes are predictions that nobody has touched."""
+    read: Callable[[Path], Scene] = read_scene
+
+    def scene(self) -> Scene:
+        return self.read(self.scan)
 
     def imported(self) -> Imported:
         return import_labels(LabelFile(self.labels, self.scan), self.format.id)
@@ -44,7 +49,12 @@ class LabelledScan:
 
 
 def find_labelled_scans(
-    folder: Path, labels: Path | None = None, format_id: str | None = None, *, usual: bool = True
+    folder: Path,
+    labels: Path | None = None,
+    format_id: str | None = None,
+    *,
+    usual: bool = True,
+    read: Callable[[Path], Scene] = read_scene,
 ) -> list[LabelledScan]:
     """Labels are in `labels`, or else beside each scan or in a sibling of the scan's folder.
 
@@ -72,7 +82,7 @@ def find_labelled_scans(
         found += choices
     if not found:
         raise BoxwrightError(f"no scan in {folder} has labels that a person made or checked")
-    return found
+    return [replace(labelled, read=read) for labelled in found]
 
 
 def _label_paths(

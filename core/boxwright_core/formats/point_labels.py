@@ -7,13 +7,12 @@ import numpy as np
 
 from boxwright_core.arrays import Ints
 from boxwright_core.boxes import class_indices
-from boxwright_core.class_sets import SCANNET_BY_NYU40_ID
+from boxwright_core.class_sets import OTHER, SCANNET_BY_NYU40_ID
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, read_text, refusing
 from boxwright_core.formats.scenes.ply import read_point_fields
 
 Kind = Literal["class", "part"]
-OTHER = "other"
 LISTS: dict[Kind, str] = {"class": "classes.txt", "part": "parts.txt"}
 
 

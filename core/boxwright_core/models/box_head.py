@@ -10,7 +10,7 @@ from torch import Tensor
 from boxwright_core.models.family import Templates
 
 Part = TypeVar("Part")
-ROUNDING = 1e-5
+ROUNDING = 4e-6
 
 
 class Head(NamedTuple, Generic[Part]):

@@ -14,14 +14,14 @@ from boxwright_resources import WEIGHTS_FOLDER
 SUFFIX = ".safetensors"
 METADATA_KEY = "boxwright"
 
-Feature = Literal["height", "xyz", "normals", "size", "category", "colors", "place"]
+Feature = Literal["height", "xyz", "normals", "size", "elevation", "category", "colors", "place"]
 
 
 class InputSpec(msgspec.Struct, frozen=True):
     """What the weights expect of a scan that is in metres with z up."""
 
     points: int
-    """Of a room, an object or a block. A sweep is taken whole, and trained on in parts this large."""
+    """Of a room, an object or a block. A sweep is taken whole, but learnt in such parts."""
     square_to_walls: bool = False
     floor: Literal["percentile", "plane", "terrain"] = "percentile"
     """Heights are above the lowest per cent, a plane that may lean, or ground that is left out."""
@@ -36,7 +36,7 @@ class InputSpec(msgspec.Struct, frozen=True):
 
     @property
     def feature_count(self) -> int:
-        widths = {"height": 1, "size": 1, "category": len(self.categories)}
+        widths = {"height": 1, "size": 1, "elevation": 2, "category": len(self.categories)}
         return sum(widths.get(feature, 3) for feature in self.features)
 
 

@@ -72,7 +72,7 @@ def _recognise(keys: list[str]) -> Model:
 
 
 def _settled_heading(path: Path, contents: Mapping[str, Any]) -> str:
-    """mmdetection3d turned clockwise until shortly before 1.0, so an earlier version says nothing."""
+    """mmdetection3d turned clockwise until shortly before 1.0, so an earlier one says nothing."""
     meta = contents.get("meta") or {}
     if "mmengine_version" in meta or re.match("[1-9]", str(meta.get("mmdet3d_version"))):
         return "anticlockwise"

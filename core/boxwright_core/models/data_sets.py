@@ -60,9 +60,14 @@ class DataSet(NamedTuple):
         return Card(
             model,
             self.classes,
-            InputSpec(points or self.points),
+            InputSpec(points or self.points, square_to_walls=not self.has_headings),
             msgspec.to_builtins(config),
-            Suppression(min_objectness=0.0 if model == "groupfree" else 0.05, min_points=5 + mmdet3d, max_overlap_across_classes=0.6, by_bounds=True),
+            Suppression(
+                min_objectness=0.0 if model == "groupfree" else 0.05,
+                min_points=5 + mmdet3d,
+                max_overlap_across_classes=0.6,
+                by_bounds=True,
+            ),
             f"{code} checkpoint for {self.title}",
             f"Subject to the terms of {self.title}",
         )

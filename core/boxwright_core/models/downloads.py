@@ -3,8 +3,8 @@
 import hashlib
 import http.client
 import urllib.request
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from boxwright_core.errors import BoxwrightError
@@ -23,6 +23,7 @@ class Published:
     data_set: str
     url: str
     heading: str | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def checksum(self) -> str:
@@ -50,7 +51,13 @@ def _votenet(data_set: str, run: str, stamp: str, heading: str | None = None) ->
 def _groupfree(size: str, stamp: str) -> Published:
     run = f"groupfree3d_8x4_scannet-3d-18class-{size}"
     url = f"{ZOO}/v0.1.0_models/groupfree3d/{run}/{run}_{stamp}.pth"
-    return Published(f"groupfree-scannet-{size.lower()}", "groupfree", "ScanNet", url)
+    return Published(
+        f"groupfree-scannet-{size.lower()}",
+        "groupfree",
+        "ScanNet",
+        url,
+        settings={"candidates": int(size[-3:])},
+    )
 
 
 PUBLISHED = (

@@ -27,7 +27,7 @@ class Dense(nn.Linear):
     """A bare linear layer on each point of a (..., C) tensor."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input.flatten(0, -2), self.weight, self.bias).unflatten(0, input.shape[:-1])
+        return linear(input.flatten(0, -2), self.weight, self.bias).view(*input.shape[:-1], -1)
 
 
 class Block(nn.Module):

@@ -5,12 +5,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.frame.units import Place
 
 if TYPE_CHECKING:
     from boxwright_core.models.family import Family
 
 Task = Literal["detect", "classify", "parts", "scene"]
-Place = Literal["rooms", "streets"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Model:
     """What the bundled weights were trained on."""
     settings: tuple[str, ...] = ()
     """The fields of the architecture that a user may set."""
+    sizes: tuple[str, ...] = ()
+    """Those that can only be set for training from the start."""
     mark: str = ""
     """A pattern that a key matches if the family can import a checkpoint. The last row wins."""
     schedule: tuple[int, int] = (15_000, 6)
@@ -61,10 +63,26 @@ MODELS = (
         "Group-Free-3D",
         "detect",
         "groupfree:FAMILY",
-        settings=("sampling", "candidates", "pooled_layers", "layers", "backbone_width"),
+        settings=("sampling", "candidates", "pooled_layers"),
+        sizes=("layers", "backbone_width"),
         mark="decoder_query_proj",
     ),
     Model("std", "STD", "detect", "std:FAMILY", "streets", schedule=(7500, 8)),
+    Model(
+        "pointnet2-msg",
+        "PointNet++ multi-scale",
+        "classify",
+        "pointnet:POINTNET2_MSG",
+        schedule=(7000, 32),
+    ),
+    Model(
+        "pointnet2-ssg",
+        "PointNet++ single-scale",
+        "classify",
+        "pointnet:POINTNET2_SSG",
+        mark=r"^sa1\.",
+        schedule=(3000, 32),
+    ),
     Model(
         "pointnet",
         "PointNet",
@@ -74,39 +92,30 @@ MODELS = (
         schedule=(3000, 32),
     ),
     Model(
-        "pointnet2-ssg",
-        "PointNet++",
-        "classify",
-        "pointnet:POINTNET2_SSG",
-        mark=r"^sa1\.",
-        schedule=(3000, 32),
-    ),
-    Model(
-        "pointnet2-msg",
-        "PointNet++ multi-scale",
-        "classify",
-        "pointnet:POINTNET2_MSG",
-        schedule=(4000, 32),
-    ),
-    Model(
         "rotationnet",
         "RotationNet",
         "classify",
         "rotationnet:FAMILY",
-        settings=("case", "views"),
+        settings=("views",),
+        sizes=("case",),
         schedule=(4000, 32),
     ),
-    Model("pointnet-parts", "PointNet", "parts", "pointnet:POINTNET_PARTS", schedule=(3000, 16)),
     Model(
         "pointnet2-parts", "PointNet++", "parts", "pointnet:POINTNET2_PARTS", schedule=(3000, 16)
     ),
-    Model("pointnet-scene", "PointNet", "scene", "pointnet:POINTNET_SCENE", schedule=(3000, 24)),
+    Model("pointnet-parts", "PointNet", "parts", "pointnet:POINTNET_PARTS", schedule=(3000, 16)),
     Model("pointnet2-scene", "PointNet++", "scene", "pointnet:POINTNET2_SCENE", schedule=(1200, 4)),
+    Model("pointnet-scene", "PointNet", "scene", "pointnet:POINTNET_SCENE", schedule=(3000, 24)),
 )
 
 
 def models_for(task: Task) -> tuple[Model, ...]:
     return tuple(model for model in MODELS if model.task == task)
+
+
+def usual_model(task: Task, place: Place) -> Model:
+    """The first for the task, and if possible for the place."""
+    return min(models_for(task), key=lambda model: model.place != place)
 
 
 def find_model(model_id: str) -> Model:

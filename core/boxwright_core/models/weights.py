@@ -1,5 +1,6 @@
 """Weights files: Boxwright's own safetensors, and the original authors' checkpoints."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,11 @@ def read_weights(path: Path, settings: Mapping[str, object] | None = None) -> We
 def with_settings(card: Card, settings: Mapping[str, object]) -> Card:
     """A value may be text, as it is on the command line."""
     model = find_model(card.model)
-    if unknown := settings.keys() - model.settings:
-        known = ", ".join(model.settings) or "none"
+    if unknown := settings.keys() - {*model.settings, *model.sizes}:
+        known = ", ".join(model.settings + model.sizes) or "none"
         raise BoxwrightError(f"{model.id} has no setting {min(unknown)!r}; it has {known}")
+    lists = [name for name in settings if isinstance(card.architecture.get(name), list | tuple)]
+    settings = {**settings, **{n: re.findall(r"[^\s,()[\]]+", str(settings[n])) for n in lists}}
     changed = msgspec.structs.replace(card, architecture={**card.architecture, **settings})
     try:
         return msgspec.structs.replace(card, architecture=msgspec.to_builtins(config_of(changed)))

@@ -9,7 +9,6 @@ from boxwright_core.arrays import Array, Floats, Ints
 from boxwright_core.engine.label_scoring import point_labels
 from boxwright_core.engine.pieces import Room
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.cards import Card
 
 KEPT_POINTS = 24_000
@@ -27,7 +26,7 @@ class RoomSample:
 
 
 def room_samples(scan: LabelledScan, card: Card) -> list[RoomSample]:
-    scene = read_scene(scan.scan)
+    scene = scan.scene()
     room = Room.of(scene, card.input, KEPT_POINTS)
     classes = point_labels(scan, scene, "class").among(card.classes)
     return [RoomSample(room, classes[room.input.indices].astype(np.int16))]

@@ -10,10 +10,11 @@ import numpy as np
 
 from boxwright_core.arrays import Array, Floats
 from boxwright_core.boxes import class_key
+from boxwright_core.class_sets import OTHER
 from boxwright_core.engine.label_scoring import score_classes, score_points
 from boxwright_core.engine.scoring import read_example, score
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.point_labels import OTHER, Kind, listed_names
+from boxwright_core.formats.point_labels import Kind, listed_names
 from boxwright_core.models.cards import Card
 from boxwright_core.models.family import Labels, Targets
 from boxwright_core.models.table import Task

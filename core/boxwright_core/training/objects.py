@@ -10,7 +10,6 @@ from boxwright_core.boxes import class_indices
 from boxwright_core.engine.label_scoring import point_labels
 from boxwright_core.engine.pieces import cut_out, object_columns
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.cards import Card
 from boxwright_core.models.table import find_model
 from boxwright_core.transforms import turn_about_z
@@ -19,8 +18,10 @@ MARGINS = (-0.03, 0.08)  # people draw boxes tighter and looser
 FEWEST_POINTS, SPARE_POINTS = 16, 1.5
 ANY_HEADING = 0.3
 TURN_JITTER = np.radians(5)
-SCALES = (0.85, 1.15)
-UNTOLD = 0.15  # the share of passes in which a part segmenter is not told the class
+SCALES = (0.8, 1.2)
+UNTOLD = 0.2  # the share of passes in which neither the class nor the elevation is given
+BITES, BITE_SIZES = 1.2, (0.15, 0.5)
+LEAN, WARP, NOISE = 0.04, 0.025, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +33,11 @@ class ObjectSample:
     classes: Ints
     """Its own class, or (N,) its points' parts."""
     has_front: bool
+    elevation: float | None
 
 
 def object_samples(scan: LabelledScan, card: Card) -> list[ObjectSample]:
-    scene, boxes, random = read_scene(scan.scan), scan.boxes(), np.random.default_rng(0)
+    scene, boxes, random = scan.scene().surface, scan.boxes(), np.random.default_rng(0)
     of_parts = find_model(card.model).task == "parts"
     parts = point_labels(scan, scene, "part").among(card.classes) if of_parts else None
     own_classes, samples = class_indices(boxes.labels, card.classes), []
@@ -47,7 +49,9 @@ def object_samples(scan: LabelledScan, card: Card) -> list[ObjectSample]:
         if len(kept) >= FEWEST_POINTS and (classes >= 0).mean() > 0.25:
             points, fronted = cutout.xyz[kept].astype(np.float32), scan.format.has_headings
             samples.append(
-                ObjectSample(points, boxes.sizes[row], boxes.labels[row], classes, fronted)
+                ObjectSample(
+                    points, boxes.sizes[row], boxes.labels[row], classes, fronted, cutout.elevation
+                )
             )
     return samples
 
@@ -61,16 +65,30 @@ def object_batch(
 
 
 def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tuple[Array, ...]:
-    low, high = sample.size / 2 + random.uniform(*MARGINS, (2, 3))
-    rows = np.flatnonzero(((sample.points >= -low) & (sample.points <= high)).all(axis=1))
-    rows = rows if len(rows) >= FEWEST_POINTS else np.arange(len(sample.points))
-    rows = np.resize(random.permutation(rows), card.input.points)
+    rows = np.resize(random.permutation(_seen(sample, random)), card.input.points)
     turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)
     if random.random() < ANY_HEADING or find_model(card.model).family().calibrate:
         turn = random.uniform(-np.pi, np.pi)
-    stretch = random.uniform(*SCALES, 3) * [1, random.choice([-1, 1]), 1]
+    stretch = np.diag(random.uniform(*SCALES, 3) * [1, random.choice([-1, 1]), 1])
     matrix = turn_about_z(turn)[:3, :3]
-    label = None if random.random() < UNTOLD else sample.label
-    points, _ = object_columns((sample.points[rows] * stretch) @ matrix.T, card.input, label)
+    xyz = sample.points[rows] @ (stretch + random.normal(0, LEAN, (3, 3))) @ matrix.T
+    xyz += (
+        WARP * random.random() * np.sin(xyz @ random.normal(0, 5, (3, 3)) + random.uniform(0, 7, 3))
+    )
+    xyz += random.normal(0, NOISE * random.random(), xyz.shape)
+    label, elevation = None, None
+    if random.random() > UNTOLD:
+        label, elevation = sample.label, sample.elevation and sample.elevation * stretch[2, 2]
+    points, _ = object_columns(xyz, card.input, label, elevation)
     classes = sample.classes[rows] if sample.classes.ndim else sample.classes
     return points, classes.astype(np.int64), (matrix[:, 0] * sample.has_front).astype(np.float32)
+
+
+def _seen(sample: ObjectSample, random: np.random.Generator) -> Ints:
+    """The rows within a box drawn anew, less a few bites that a real scan might have missed."""
+    low, high = sample.size / 2 + random.uniform(*MARGINS, (2, 3))
+    seen = ((sample.points >= -low) & (sample.points <= high)).all(axis=1)
+    for center in random.choice(sample.points, random.poisson(BITES)):
+        reach = random.uniform(*BITE_SIZES) ** 2
+        seen &= np.square((sample.points - center) / sample.size.clip(0.3)).sum(axis=1) > reach
+    return np.flatnonzero(seen) if seen.sum() >= FEWEST_POINTS else np.arange(len(seen))

@@ -1,7 +1,7 @@
 """What a training run is asked to do, and what it reports. Needs no torch."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +9,9 @@ from typing import Any, Literal
 import msgspec
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.table import Model, Task
+from boxwright_core.scene import Scene
 from boxwright_core.words import counted, unchecked_warning
 
 WARM_UP = 0.02
@@ -71,7 +73,8 @@ class Job:
     out: Path
     changes: Mapping[str, Any] = field(default_factory=dict)
     """To the usual recipe, by the names of its fields."""
-    model: str = "votenet"
+    model: str | None = None
+    """By default that of `base`, or else the detector that suits the scans."""
     base: str | Path | None = None
     """Weights to fine-tune, or another model's to take the backbone from."""
     labels: Path | None = None
@@ -81,6 +84,7 @@ class Job:
     description: str = ""
     licence: str = ""
     label_format: str | None = None
+    read: Callable[[Path], Scene] = read_scene
     settings: Mapping[str, object] = field(default_factory=dict)
     """Of the architecture."""
 

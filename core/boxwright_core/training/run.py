@@ -15,7 +15,7 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
 from boxwright_core.models.cards import SUFFIX, locate_weights
 from boxwright_core.models.family import Weights
-from boxwright_core.models.table import find_model
+from boxwright_core.models.table import find_model, usual_model
 from boxwright_core.models.weights import read_weights, write_weights
 from boxwright_core.training.courses import COURSES
 from boxwright_core.training.plan import (
@@ -45,10 +45,14 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
         raise BoxwrightError(f"cannot write {job.out}: the name of weights ends in {SUFFIX}")
     if job.out.exists():
         raise BoxwrightError(f"cannot write {job.out}: it exists, and weights are never replaced")
-    model, device = find_model(job.model), choose_device(job.device)
-    course, metric = COURSES[model.task], METRICS[model.task]
+    device = choose_device(job.device)
     base = None if job.base is None else read_weights(locate_weights(job.base), _heading(job))
     scans, held_out = _split(job)
+    model_id = job.model or (base and base.card.model)
+    model = (
+        find_model(model_id) if model_id else usual_model("detect", scans[0].scene().frame.place)
+    )
+    course, metric = COURSES[model.task], METRICS[model.task]
     settings = {name: value for name, value in job.settings.items() if name != "heading"}
     start = starting_weights(model, course.classes(scans), base, settings, job.seed)
     kind = _kind_of_start(start, base)
@@ -138,9 +142,9 @@ def _step_to_the_end(
 
 def _split(job: Job) -> tuple[list[LabelledScan], list[LabelledScan]]:
     """The scans to learn from, and those to score on."""
-    scans = find_labelled_scans(job.folder, job.labels, job.label_format)
+    scans = find_labelled_scans(job.folder, job.labels, job.label_format, read=job.read)
     if job.validation is not None:
-        return scans, find_labelled_scans(job.validation)
+        return scans, find_labelled_scans(job.validation, read=job.read)
     count = min(max(1, int(HELD_OUT_SHARE * len(scans))), MOST_HELD_OUT, len(scans) - 1)
     order = np.random.default_rng(job.seed).permutation(len(scans)).tolist()
     # Scored against its own predictions, the old model would look better than it is.

@@ -11,7 +11,6 @@ from boxwright_core.arrays import Array, Floats, Ints
 from boxwright_core.boxes import class_indices
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.formats.datasets import LabelledScan
-from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.cards import Card
 from boxwright_core.transforms import turn_about_z, wrap_angle
 
@@ -42,7 +41,7 @@ class Sample:
 
 def scene_samples(scan: LabelledScan, card: Card) -> list[Sample]:
     spec = structs.replace(card.input, points=SPARE_POINTS * card.input.points)
-    model_input = prepare(read_scene(scan.scan), spec)
+    model_input = prepare(scan.scene().surface, spec)
     boxes = scan.boxes().transformed(np.linalg.inv(model_input.file_from_model))
     classes = class_indices(boxes.labels, card.classes)
     return [Sample(model_input.points, boxes.rows(), classes, scan.format.has_headings)]

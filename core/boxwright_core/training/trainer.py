@@ -30,7 +30,7 @@ class Trainer:
         device: torch.device,
         borrowed: Collection[str] = (),
     ) -> None:
-        """The backbone's levels with `borrowed` tensors are held still in the recipe's head start."""
+        """Levels of the backbone with `borrowed` tensors are held still in the head start."""
         self.step, self.seconds = 0, 0.0
         self._card, self._samples, self.recipe, self._device = start.card, samples, recipe, device
         model = find_model(start.card.model)
@@ -113,7 +113,7 @@ class Trainer:
 
 
 def batch_indices(step: int, batch_size: int, count: int, seed: int) -> list[int]:
-    """Each sample comes once an epoch. It depends on the step alone, so a resumed run is the same."""
+    """Each sample comes once an epoch. Only the step decides, so a resumed run is the same."""
     first, last = step * batch_size, (step + 1) * batch_size - 1
     epochs = range(first // count, last // count + 1)
     order = np.concatenate([np.random.default_rng([seed, 0, e]).permutation(count) for e in epochs])

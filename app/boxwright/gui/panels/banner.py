@@ -1,35 +1,43 @@
-"""A problem, shown above the view until it is dismissed. It never blocks the work."""
+"""A problem or a suggestion, shown above the view until it is dismissed. It never blocks."""
 
-from PySide6.QtCore import Qt, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
 
 from boxwright.gui.theme import icon, plain_label
 
 
 class Banner(QFrame):
-    elsewhere_wanted = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("banner")
         self.message = plain_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._elsewhere = QPushButton("Save in another folder…")
-        self._elsewhere.clicked.connect(self.elsewhere_wanted)
+        self.offer = QPushButton()
+        self._remedy: Callable[[], object] | None = None
+        self.offer.clicked.connect(self._take_offer)
         dismiss = QToolButton()
         dismiss.setIcon(icon("close"))
         dismiss.setToolTip("Dismiss")
         dismiss.clicked.connect(self.hide)
         row = QHBoxLayout(self)
         row.addWidget(self.message, stretch=1)
-        row.addWidget(self._elsewhere)
+        row.addWidget(self.offer)
         row.addWidget(dismiss)
         self.hide()
 
-    def tell(self, problem: str, *, about_saving: bool = False) -> None:
-        self.message.setText(sentence(problem))
-        self._elsewhere.setVisible(about_saving)
+    def tell(self, news: str, offer: str = "", remedy: Callable[[], object] | None = None) -> None:
+        self.message.setText(sentence(news))
+        self._remedy = remedy
+        self.offer.setText(offer)
+        self.offer.setVisible(remedy is not None)
         self.show()
+
+    def _take_offer(self) -> None:
+        self.hide()
+        if self._remedy is not None:
+            self._remedy()
 
 
 def sentence(text: str) -> str:

@@ -1,52 +1,76 @@
-"""The choice of model and weights."""
-
-from pathlib import Path
+"""The choice of detector and weights."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from boxwright_core.engine.tasks import Choice
+from boxwright_core.frame.units import Place
 from boxwright_core.models.cards import installed_weights
-from boxwright_core.models.table import MODELS
+from boxwright_core.models.table import Model, models_for, usual_model
+
+DETECTORS = models_for("detect")
 
 
 class ModelChooser(QWidget):
+    """Until the user chooses, it follows the scan."""
+
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.models, self.weights = QComboBox(), QComboBox()
-        self.models.setToolTip("Model")
+        self._is_chosen = False
+        self._listed: list[Choice] = []
+        self._opened: dict[Choice, Model] = {}
+        self.models.setToolTip("Detector")
         self.weights.setToolTip("Weights")
         self.weights.setMinimumContentsLength(14)
-        for model in MODELS:
-            self.models.addItem(model.title, model.id)
+        self.models.addItems([model.title for model in DETECTORS])
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 4, 0)
         row.addWidget(self.models)
         row.addWidget(self.weights)
         self._list_weights()
-        self.models.currentIndexChanged.connect(self._list_weights)
+        self.models.currentIndexChanged.connect(lambda: self._list_weights())
         self.weights.currentIndexChanged.connect(self.changed)
+        for box in (self.models, self.weights):
+            box.activated.connect(self._note_choice)
+
+    @property
+    def model(self) -> Model:
+        return DETECTORS[self.models.currentIndex()]
 
     @property
     def choice(self) -> Choice:
-        return Choice(self.models.currentData(), Path(self.weights.currentData()))
+        return self._listed[self.weights.currentIndex()]
 
-    def offer(self, path: Path) -> int:
-        """Add a weights file to the list, and return its row."""
-        if self.weights.findData(str(path)) < 0:
-            self.weights.addItem(path.stem, str(path))
-        return self.weights.findData(str(path))
+    def suit(self, place: Place) -> None:
+        if not self._is_chosen:
+            self.models.setCurrentIndex(DETECTORS.index(usual_model("detect", place)))
 
-    def choose(self, path: Path) -> None:
-        self.weights.setCurrentIndex(self.offer(path))
+    def choose(self, model: Model, choice: Choice) -> None:
+        self._opened[choice] = model
+        self._note_choice()
+        with QSignalBlocker(self.models):
+            self.models.setCurrentIndex(DETECTORS.index(model))
+        self._list_weights(choice)
 
-    def _list_weights(self) -> None:
+    def list_again(self) -> None:
+        self._list_weights(self.choice)
+
+    def _note_choice(self) -> None:
+        self._is_chosen = True
+
+    def _list_weights(self, chosen: Choice | None = None) -> None:
+        installed = [Choice(weights.path) for weights in installed_weights(self.model.id)]
+        opened = [choice for choice, model in self._opened.items() if model is self.model]
+        self._listed = list(dict.fromkeys([*installed, *opened]))
         with QSignalBlocker(self.weights):
             self.weights.clear()
-            for weights in installed_weights(self.models.currentData()):
-                self.offer(weights.path)
-            default = MODELS[self.models.currentIndex()].default_weights
-            self.weights.setCurrentText(default)
+            for choice in self._listed:
+                settings = (f"{name}={value}" for name, value in choice.settings)
+                self.weights.addItem(", ".join([choice.weights.stem, *settings]))
+            self.weights.setCurrentText(self.model.default_weights)
+            if chosen in self._listed:
+                self.weights.setCurrentIndex(self._listed.index(chosen))
         self.changed.emit()

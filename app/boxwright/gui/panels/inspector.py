@@ -4,6 +4,7 @@ import math
 import re
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import (
@@ -18,7 +19,8 @@ from PySide6.QtWidgets import (
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright.gui.tools.gestures import THINNEST
-from boxwright_core.boxes import class_key
+from boxwright_core.annotation.document import Annotation, as_boxes
+from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.transforms import wrap_angle
 
 FARTHEST = 1e9
@@ -73,7 +75,7 @@ class Inspector(QWidget):
                 grid.addWidget(field, row, axis + 1)
                 grid.setColumnStretch(axis + 1, 1)
 
-        self.yaw.valueChanged.connect(lambda yaw: session.edit_selected(yaw=math.radians(yaw)))
+        self.yaw.valueChanged.connect(self._set_yaw)
         self.label.activated.connect(self._set_label)
         if editor := self.label.lineEdit():
             editor.editingFinished.connect(self._set_label)
@@ -96,6 +98,16 @@ class Inspector(QWidget):
             values[axis] = value
             self._session.edit_selected(**{name: tuple(values)})
 
+    def _about_up(self, entry: Annotation) -> Boxes:
+        """With its yaw about the scan's own up axis."""
+        scan = self._session.scan
+        return as_boxes([entry]).transformed(np.eye(4), scan.scene.frame.up if scan else "z")
+
+    def _set_yaw(self, degrees: float) -> None:
+        if (selected := self._session.selected) is not None:
+            box = self._about_up(selected).changed(yaws=[math.radians(degrees)])
+            self._session.commit(self._session.document.reshaping(selected.id, box))
+
     def _set_label(self) -> None:
         typed, selected = self.label.currentText().strip(), self._session.selected
         known = {class_key(name): name for name in self._session.classes}
@@ -115,7 +127,11 @@ class Inspector(QWidget):
             self.label.setEditText(selected.label if selected else "")
         fields = (*self.center, *self.extent, self.yaw)
         if selected is not None:
-            values = (*selected.center, *selected.size, math.degrees(wrap_angle(selected.yaw)))
+            values = (
+                *selected.center,
+                *selected.size,
+                math.degrees(wrap_angle(self._about_up(selected).yaws[0])),
+            )
             for field, value in zip(fields, values, strict=True):
                 field.show_value(value)
         else:

@@ -83,11 +83,13 @@ class LearningDialog(QDialog):
             folder,
             _unused_path(folder.name),
             self.recipe_changes,
-            choice.model,
+            None,
             choice.weights,
             preferences.labels_folder(folder),
             description=f"{choice.weights.stem}, fine-tuned on {folder.name}",
             label_format=NATIVE.id,  # the labels that the window shows
+            read=preferences.reader(folder),
+            settings=dict(choice.settings),
         )
         for curve in (self.loss, self.score):
             curve.show_points([])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright_core.boxes import Boxes
-from boxwright_core.trace import Stage, Trace
+from boxwright_core.trace import Images, Segmentation, Stage, Trace
 
 EDITING_HINT = (
     "Click a box to select it. Drag it to move it, with Shift to lift it; "
@@ -67,5 +67,6 @@ def _caption(stage: Stage | None) -> str:
     if stage is None:
         return EDITING_HINT
     shown = "score" if isinstance(stage.items, Boxes) else next(iter(stage.values), None)
+    shown = None if isinstance(stage.items, Segmentation | Images) else shown
     legend = f" Brightness shows {shown}." if shown else ""
     return f"{stage.caption}{legend}  ({stage.seconds * 1000:.1f} ms)"

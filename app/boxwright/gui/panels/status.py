@@ -1,7 +1,7 @@
 """The status bar: what is happening, whether the labels are safe, and where models run."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
@@ -17,13 +17,17 @@ class StatusBar(QStatusBar):
         self.activity, self.device = plain_label(), plain_label(style="muted")
         self.activity.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.saved, self._points = plain_label(style="muted"), plain_label(style="muted")
+        self.frame = QToolButton()
+        self.frame.setToolTip("How the scan is read. Click to change it.")
+        self.frame.setObjectName("quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._bar.setFixedWidth(140)
         self._patience = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
         self._patience.timeout.connect(self._bar.show)
         self.addPermanentWidget(self.activity, 1)
-        for widget in (self._bar, self.saved, self._points, self.device):
+        for widget in (self._bar, self.frame, self.saved, self._points, self.device):
             self.addPermanentWidget(widget)
+        self.frame.hide()
         session.labels_changed.connect(self._refresh)
 
     def set_busy(self, is_busy: bool) -> None:
@@ -41,6 +45,8 @@ class StatusBar(QStatusBar):
         session = self._session
         if session.scan is not None:
             scene, count = session.scan.scene, len(session.document.visible)
+            self.frame.setText(session.scan.assumed.partition(":")[0])
+            self.frame.show()
             dropped = f" ({scene.dropped_points:,} not finite)" if scene.dropped_points else ""
             self._points.setText(f"{len(scene):,} points{dropped}")
             state = ", saved" if session.is_saved else ", NOT SAVED"

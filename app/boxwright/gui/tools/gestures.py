@@ -55,7 +55,7 @@ def drag_body(box: Boxes, grab: Ray, *, vertically: bool) -> Drag | None:
             step = UP * (_along_line(ray, held, UP) - _along_line(grab, held, UP))
         else:
             step = (_on_plane(ray, held, normal) - held) * [1, 1, 0]
-        return _changed(box, centers=box.centers + step)
+        return box.changed(centers=box.centers + step)
 
     return moved
 
@@ -69,7 +69,7 @@ def _resizing(box: Boxes, face: int, grab: Ray) -> Drag:
         pull = _along_line(ray, box.centers[0], outward) - start
         growth = max(pull, THINNEST - box.sizes[0, axis])
         sizes = box.sizes + FACES[axis] * growth
-        return _changed(box, centers=box.centers + outward * growth / 2, sizes=sizes)
+        return box.changed(centers=box.centers + outward * growth / 2, sizes=sizes)
 
     return resized
 
@@ -79,11 +79,7 @@ def _turning(box: Boxes, grab: Ray) -> Drag:
         x, y, _ = _on_plane(ray, box.centers[0], UP) - box.centers[0]
         return float(np.arctan2(y, x))
 
-    return lambda ray: _changed(box, yaws=wrap_angle(box.yaws + bearing(ray) - bearing(grab)))
-
-
-def _changed(box: Boxes, **changes: Floats) -> Boxes:
-    return Boxes(**vars(box) | changes)
+    return lambda ray: box.changed(yaws=wrap_angle(box.yaws + bearing(ray) - bearing(grab)))
 
 
 def _entry_distances(boxes: Boxes, ray: Ray) -> Floats:

@@ -9,8 +9,8 @@ from boxwright.gui.theme import class_color
 from boxwright.gui.viewport.cloud import ramp
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
-from boxwright_core.trace import Balls, Stage, Trace
-from boxwright_core.transforms import transform_points
+from boxwright_core.trace import Balls, ClassScores, Segmentation, Stage, Trace
+from boxwright_core.transforms import Axis, file_from_z_up, transform_points
 
 # The twelve edges, and a cross on the front face.
 BOX_LINES = [0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7, 0, 5, 1, 4]
@@ -43,21 +43,32 @@ def box_lines(boxes: Boxes, opacities: Sequence[float] | Floats) -> Marks:
     return Marks.of(boxes.corners()[:, BOX_LINES], colors, np.outer(opacities, fainter_cross))
 
 
-def stage_marks(stage: Stage, trace: Trace) -> tuple[Marks, Marks]:
+def stage_marks(stage: Stage, trace: Trace, up: Axis) -> tuple[Marks, Marks]:
     """The dots and the lines of a stage, coloured by its first value."""
     items = stage.items
     if isinstance(items, Boxes):
         return Marks(), box_lines(items, 0.1 + 0.9 * items.scores)
+    if isinstance(items, ClassScores):
+        return Marks(), Marks()
+    if isinstance(items, Segmentation):
+        palette = np.array([class_color(name).getRgbF() for name in items.classes])
+        return Marks(items.centers, palette[items.labels]), Marks()
     colors = np.tile(PLAIN, (len(items), 1))
     if (values := next(iter(stage.values.values()), None)) is not None:
         colors = ramp(values, np.percentile(values, [0, 95]), "plasma")
     dots = Marks(items.centers, colors)
     if isinstance(items, Balls):
         opacity = min(0.7, 130 / len(items))  # a crowd of rings must not hide the scan
-        return dots, Marks.of(items.centers[:, None] + items.radius * RING, colors, opacity)
+        ring = RING @ file_from_z_up(up).T
+        return dots, Marks.of(
+            items.centers[:, None] + np.reshape(items.radius, (-1, 1, 1)) * ring, colors, opacity
+        )
     for links in stage.links:
         if links.kind == "moved":
-            here, there = links.pairs.T
-            ends = np.stack([trace[links.source].items.centers[there], items.centers[here]], axis=1)
-            return dots, Marks.of(ends, colors[here], np.array([0.05, 0.6]))
+            (here, there), source = links.pairs.T, trace[links.source].items
+            assert not isinstance(source, ClassScores)
+            ends = np.stack([source.centers[there], items.centers[here]], axis=1)
+            return dots, Marks.of(
+                ends, colors[here], np.array([0.05, 0.6]) * min(1, 1500 / len(here))
+            )
     return dots, Marks()

@@ -13,6 +13,7 @@ from boxwright_core.arrays import Floats
 MOVING_SECONDS, RESTING_SECONDS = 0.025, 0.15
 FEWEST_POINTS = 40_000
 ON_TOP = GLOptions["translucent"] | {GL.GL_DEPTH_TEST: False}
+SOLID = GLOptions["opaque"] | {"glClear": (GL.GL_DEPTH_BUFFER_BIT,)}  # over the scan, not itself
 
 
 class CloudItem(GLScatterPlotItem):  # type: ignore[misc]

@@ -117,7 +117,8 @@ class Pointer(QObject):
     def _place(self, pixel: Floats) -> None:
         session, scan = self._session, self._session.scan
         if scan and (point := scan.cloud.pick(self._view.camera, pixel)) is not None:
-            box = new_box(point, scan.cloud.sample, session.last_label, session.document.boxes())
+            others = self._view.working_boxes(session.document.visible)
+            box = new_box(point, scan.cloud.sample, session.last_label, others)
             session.add(box.transformed(scan.scene.file_from_working))
             self.set_placing(False)
 

@@ -11,11 +11,14 @@ from boxwright.gui.viewport import overlay
 from boxwright.gui.viewport.camera import Camera
 from boxwright.gui.viewport.cloud import Coloring
 from boxwright.gui.viewport.drawing import Marks, box_lines, stage_marks
-from boxwright.gui.viewport.items import CloudItem, dot_item, line_item
+from boxwright.gui.viewport.insets import paint_inset
+from boxwright.gui.viewport.items import ON_TOP, SOLID, CloudItem, dot_item, line_item
 from boxwright_core.annotation.document import Annotation, as_boxes
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
+from boxwright_core.trace import Segmentation
 
+MANY_DOTS = 4000
 REST_MILLISECONDS = 180
 BEHIND_BOXES, BEHIND_A_STAGE = 0.8, 0.35  # the scan's opacity
 
@@ -89,6 +92,8 @@ class Viewport(GLViewWidget):  # type: ignore[misc]
             overlay.paint_tags(painter, self.camera, *self._tagged)
             if (box := self.selected_box()) is not None:
                 overlay.paint_handles(painter, self.camera, box, self.hovered_handle)
+            if self._session.stage is not None:
+                paint_inset(painter, self._session.stage)
             if self._session.scan is None:
                 painter.setPen(theme.MUTED)
                 hint = "Open a scan, or drop one here"
@@ -107,8 +112,11 @@ class Viewport(GLViewWidget):  # type: ignore[misc]
 
     def _show_marks(self) -> None:
         session, dots, selection = self._session, Marks(), Marks()
-        if session.stage is not None and session.trace is not None:
-            dots, lines = stage_marks(session.stage, session.trace)
+        if session.stage is not None and session.trace is not None and session.scan is not None:
+            dots, lines = stage_marks(session.stage, session.trace, session.scan.scene.frame.up)
+            self._dots.setData(size=6 if len(dots.positions) < MANY_DOTS else 3)
+            is_surface = isinstance(session.stage.items, Segmentation)
+            self._dots.setGLOptions(SOLID if is_surface else ON_TOP)
             entries = []
         else:
             entries = session.document.visible

@@ -1,8 +1,9 @@
 """The table of scan formats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from boxwright_core.formats.scenes.obj import read_obj
 from boxwright_core.formats.scenes.off import read_off
 from boxwright_core.formats.scenes.pcd import read_pcd
 from boxwright_core.formats.scenes.ply import read_ply
-from boxwright_core.formats.scenes.raw import AmbiguousColumnsError, read_bin
+from boxwright_core.formats.scenes.raw import read_bin
 from boxwright_core.formats.scenes.stl import read_stl
 from boxwright_core.formats.scenes.text import read_text_scan
 from boxwright_core.scene import Scene
@@ -60,19 +61,20 @@ def scene_format(path: Path) -> SceneFormat:
     return _BY_SUFFIX[path.suffix.lower()]
 
 
-def read_scene(path: StrPath, columns: int | None = None) -> Scene:
+def read_scene(path: StrPath, columns: int | None = None, **frame: object) -> Scene:
     """Exactly the file's finite points, in its own coordinates and order.
 
     `columns` is the number of floats a point in a `.bin`, for when the file does not settle it.
+    `frame` is what `Scene.with_frame` takes.
     """
     path = Path(path)
-    try:
-        with refusing(path):
-            return _read(path, columns)
-    except BoxwrightError as error:
-        if isinstance(error.__cause__, AmbiguousColumnsError):
-            raise AmbiguousColumnsError(str(error), error.__cause__.candidates) from None
-        raise
+    with refusing(path):
+        return _read(path, columns).with_frame(**frame)
+
+
+def read_as_chosen(choices: Mapping[Path, Mapping[str, Any]], path: Path) -> Scene:
+    """With the options that were chosen for this file, by its resolved path."""
+    return read_scene(path, **choices.get(path.resolve(), {}))
 
 
 def find_scans(folder: Path) -> list[Path]:

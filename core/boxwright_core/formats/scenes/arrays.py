@@ -33,7 +33,7 @@ def load_array(path: Path) -> Array:
 
 
 def read_npy(path: Path) -> Scene:
-    return Scene(*cloud_of(_fields(_map_array(path))))
+    return Scene(*cloud_of(_fields(_map_array(path))), copy=False)
 
 
 def read_npz(path: Path) -> Scene:
@@ -55,7 +55,7 @@ def read_npz(path: Path) -> Scene:
             fields["intensity"] = intensity.reshape(-1)
     if len({len(column) for column in fields.values()}) > 1:
         raise BoxwrightError("its arrays differ in length")
-    return Scene(*cloud_of(fields))
+    return Scene(*cloud_of(fields), copy=False)
 
 
 def _map_array(path: Path) -> Array:

@@ -36,7 +36,7 @@ def read_e57(path: Path) -> Scene:
         limits.check_room(count // 8, path.stat().st_size)  # a point takes a bit at least
         blocks = (block for scan in scans for block in _blocks(file, scan))
         with closing(blocks):  # a reader must not outlive its file
-            return Scene(*gather(blocks, count))
+            return Scene(*gather(blocks, count), copy=False)
 
 
 def _read_xml(path: Path) -> bytes:

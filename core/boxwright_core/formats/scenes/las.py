@@ -1,7 +1,8 @@
 """LAS, and its compressed form LAZ, through laspy and lazrs."""
 
+import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,10 +10,13 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import limits
 from boxwright_core.formats.scenes.fields import AXES, BANDS, BLOCK_BYTES, Fields, gather
 from boxwright_core.formats.scenes.laz import laz_backend, refusing_panics
+from boxwright_core.frame.units import Unit
 from boxwright_core.scene import Scene
 
 START = struct.Struct("<4s92xII")  # the signature, where the points begin, and how many records
 LEAST_RECORD_BYTES = 54
+LINEAR_UNITS_KEY = 3076
+UNIT_CODES: dict[int, Unit] = {9001: "m", 9002: "ft", 9003: "ft"}
 KEPT = ("intensity", *BANDS)
 LAZ_BLOCK_BYTES = 32 * BLOCK_BYTES  # enough chunks to keep several cores busy
 
@@ -35,7 +39,20 @@ def read_las(path: Path) -> Scene:
             cloud = gather(_blocks(reader, BLOCK_BYTES // row_bytes), header.point_count)
             if not ends:
                 limits.check_end(file, row_bytes)
-    return Scene(*cloud)
+    return Scene(*cloud, copy=False).with_frame(units=_declared_unit(header.vlrs))
+
+
+def _declared_unit(records: Iterable[Any]) -> Unit | None:
+    """That of a projection, from GeoTIFF's keys or from the last unit in well-known text."""
+    for record in records:
+        for key in getattr(record, "geo_keys", ()):
+            if key.id == LINEAR_UNITS_KEY:
+                return UNIT_CODES.get(key.value_offset)
+        if lengths := re.findall(
+            r'unit\["(?:us.survey.)?(met|f[oe]+t)', getattr(record, "string", "").lower()
+        ):
+            return "m" if lengths[-1] == "met" else "ft"
+    return None
 
 
 def _check_start(file: BinaryIO) -> None:

@@ -21,7 +21,7 @@ class Mesh(Scene):
     """`triangles` is (M, 3), rows of `points`. Those with a dropped corner are dropped too."""
 
     def __init__(self, cloud: Cloud, triangles: Ints) -> None:
-        super().__init__(*cloud)
+        super().__init__(*cloud, copy=False)
         check_corners(triangles, len(cloud.points))
         if self.dropped_points:
             finite = np.asarray(np.isfinite(cloud.points).all(axis=1))
@@ -34,7 +34,7 @@ class Mesh(Scene):
         first, second, third = (self.points[corner] for corner in self.triangles.T)
         areas = np.linalg.norm(np.cross(second - first, third - first), axis=1).astype(np.float64)
         if not 0 < areas.sum() < np.inf:
-            return Scene(self.points, self.colors, self.intensity)
+            return self._alike(Scene(self.points, self.colors, self.intensity))
         random = np.random.default_rng(0)
         corners = random.choice(self.triangles, SURFACE_POINTS, p=areas / areas.sum())
         weights = random.dirichlet(np.ones(3), SURFACE_POINTS)
@@ -42,15 +42,20 @@ class Mesh(Scene):
         def blend(values: Array) -> Array:
             return np.asarray(np.einsum("nc,nc...->n...", weights, values[corners]))
 
-        return Scene(
+        sampled = Scene(
             blend(self.points),
             None if self.colors is None else blend(self.colors).round().astype(np.uint8),
             None if self.intensity is None else blend(self.intensity),
         )
+        return self._alike(sampled)
+
+    def _alike(self, scene: Scene) -> Scene:
+        scene.choices = self.choices
+        return scene
 
 
 def scene_or_mesh(cloud: Cloud, triangles: Ints) -> Scene:
-    return Mesh(cloud, triangles) if len(triangles) else Scene(*cloud)
+    return Mesh(cloud, triangles) if len(triangles) else Scene(*cloud, copy=False)
 
 
 def check_corners(triangles: Ints, vertices: int) -> None:

@@ -36,7 +36,7 @@ def read_pcd(path: Path) -> Scene:
                 cloud = gather([_decompress(file, row, points)], points)
             case _:
                 raise BoxwrightError("its DATA is not ascii, binary or binary_compressed")
-    return Scene(*cloud)
+    return Scene(*cloud, copy=False)
 
 
 def _read_header(lines: Lines) -> Header:

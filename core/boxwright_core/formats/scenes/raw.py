@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from boxwright_core.arrays import Array
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.errors import BoxwrightError, Unsettled
 from boxwright_core.formats.scenes.columns import name_columns
 from boxwright_core.formats.scenes.fields import cloud_of
 from boxwright_core.formats.scenes.limits import check_count
@@ -13,18 +13,10 @@ from boxwright_core.scene import Scene
 
 KITTI_COLUMNS, NUSCENES_COLUMNS = 4, 5
 COMMON_COLUMNS, TRIED_COLUMNS = range(3, 8), range(3, 19)
-SAMPLE_VALUES = 20_000
+SAMPLE_VALUES, PREVIEW_POINTS = 20_000, 4000
 LEAST_EVIDENCE, CHANCE = 0.02, 30  # a few values show a pattern by chance
 LIKELY, POSSIBLE = 0.9, 0.7  # shares of the best count's evidence
 SMALLEST, LARGEST = 1e-30, 1e12  # of a coordinate that is not zero
-
-
-class AmbiguousColumnsError(BoxwrightError):
-    """A `.bin` does not settle its columns. `read_scene` takes any of `candidates` as `columns`."""
-
-    def __init__(self, message: str, candidates: tuple[int, ...] = ()) -> None:
-        super().__init__(message)
-        self.candidates = candidates
 
 
 def read_bin(path: Path, columns: int | None = None) -> Scene:
@@ -43,7 +35,13 @@ def read_bin(path: Path, columns: int | None = None) -> Scene:
     sizes = np.abs(table[:SAMPLE_VALUES, :3])
     if np.mean((sizes > 0) & (sizes < SMALLEST) | (sizes > LARGEST) & (sizes < np.inf)) > 0.05:
         raise BoxwrightError("its values are not coordinates in 4-byte floats")
-    return Scene(*cloud_of(name_columns(table)))
+    return Scene(*cloud_of(name_columns(table)), copy=False)
+
+
+def preview(path: Path, columns: int) -> Array:
+    """The x and y of a few thousand points, if the file has this many columns."""
+    table = np.memmap(path, "<f4", mode="r").reshape(-1, columns)
+    return np.array(table[np.linspace(0, len(table) - 1, PREVIEW_POINTS).astype(int), :2])
 
 
 def _column_count(values: Array, named: int | None) -> int:
@@ -60,9 +58,8 @@ def _column_count(values: Array, named: int | None) -> int:
         return counts[0]
     if named or candidates in ((), (KITTI_COLUMNS,)):
         return named or KITTI_COLUMNS
-    choices = " or ".join(map(str, candidates))
-    raise AmbiguousColumnsError(
-        f"its points may have {choices} columns; say how many with --columns", candidates
+    raise Unsettled(
+        "it does not show how many columns its points have", "columns", tuple(map(str, candidates))
     )
 
 

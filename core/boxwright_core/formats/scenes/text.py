@@ -32,10 +32,12 @@ def read_text_scan(path: Path) -> Scene:
         names = list(PTS_NAMES)
     if names is None:
         leading = (*layout.numeric, False).index(False)
-        return Scene(*cloud_of(name_columns(_read_columns(path, layout, range(leading)))))
+        return Scene(
+            *cloud_of(name_columns(_read_columns(path, layout, range(leading)))), copy=False
+        )
     kept = {n: i for i, n in enumerate(names) if n in KEPT_NAMES and layout.numeric[i]}
     table = _read_columns(path, layout, kept.values())
-    return Scene(*cloud_of(dict(zip(kept, table.T, strict=True))))
+    return Scene(*cloud_of(dict(zip(kept, table.T, strict=True))), copy=False)
 
 
 def _read_columns(path: Path, layout: Layout, columns: Collection[int]) -> Array:

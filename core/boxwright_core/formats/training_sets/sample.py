@@ -13,7 +13,6 @@ from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.formats.labels import ExportReport, LabelFile, export_labels
 from boxwright_core.formats.labels.records import class_numbers
 from boxwright_core.formats.labels.report import compare
-from boxwright_core.formats.scenes import read_scene
 from boxwright_core.scene import Scene
 
 SPLITS = ("train", "val")
@@ -32,7 +31,7 @@ class Sample:
     """What `read` took off the points, and `document` takes off the boxes."""
 
     def read(self) -> Scene:
-        scene = read_scene(self.source.scan)
+        scene = self.source.scene()
         if np.abs(middle := np.median(scene.points, axis=0)).max() < FARTHEST_IN_FLOAT32:
             return scene
         self.offset = tuple(middle.round().tolist())

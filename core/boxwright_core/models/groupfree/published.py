@@ -57,8 +57,8 @@ def import_checkpoint(checkpoint: Checkpoint) -> Weights:
         data_set = data_set_with(len(tensors["first_head.sem_cls_scores_head.bias"]))
     size_templates = "first_head.size_pred_head.bias" not in tensors
     layers = sum(key.endswith("widen.bias") for key in tensors)
-    outputs = ("conv_cls", "conv_reg", *ORIGINAL_OUTPUTS)
-    outputs = tuple(name for name in outputs if f"first_head.{name}.bias" in tensors)
+    known = ("conv_cls", "conv_reg", *ORIGINAL_OUTPUTS)
+    outputs = tuple(name for name in known if f"first_head.{name}.bias" in tensors)
     for head in ("first_head", *(f"heads.{layer}" for layer in range(layers))):
         renaming.join_outputs(tensors, head, outputs, leading=1)
     _unpack_attention(tensors)

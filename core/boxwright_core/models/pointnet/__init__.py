@@ -13,7 +13,7 @@ from boxwright_core.models.pointnet import nested, plain, published
 from boxwright_core.models.set_abstraction import level_of
 
 CATEGORIES: dict[str, tuple[int, ...]] = dict.fromkeys((*SCANNET, "dresser", "night_stand"), ())
-OBJECT = InputSpec(512, features=("size",))
+OBJECT = InputSpec(512, features=("size", "elevation"))
 OBJECT_OF_A_KIND = InputSpec(512, features=("xyz", "size", "category"), categories=CATEGORIES)
 
 

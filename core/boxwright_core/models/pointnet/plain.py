@@ -53,7 +53,7 @@ class Transform(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         change: Tensor = self.head(_maximum(self.each(rows))[0])
-        return change.unflatten(1, (self.size, -1)) + torch.eye(self.size, device=rows.device)
+        return change.view(-1, self.size, self.size) + torch.eye(self.size, device=rows.device)
 
 
 class PointNet(nn.Module):

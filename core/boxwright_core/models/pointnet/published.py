@@ -1,6 +1,6 @@
 """Checkpoints of yanx27/Pointnet_Pointnet2_pytorch.
 
-Its networks order and scale their channels otherwise. That is undone in their first layers' weights.
+Its networks order and scale their channels otherwise. That is undone in the weights.
 """
 
 import itertools
@@ -169,6 +169,7 @@ def _shapes(points: int, *, has_normals: bool) -> InputSpec:
 
 
 def _card(model: str, spec: InputSpec, config: PointNetConfig | PointNet2Config) -> Card:
+    classes: tuple[str, ...]
     data_set, classes = "ModelNet40", class_sets.MODELNET40
     if spec.block:
         data_set, classes = "S3DIS", class_sets.S3DIS

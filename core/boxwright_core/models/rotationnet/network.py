@@ -130,7 +130,7 @@ def decode(output: RotationNetOutput, config: RotationNetConfig) -> Opinions:
 
 
 def calibrate(output: RotationNetOutput, labels: Labels, config: RotationNetConfig) -> None:
-    """Add these objects' known fronts, seen from the pose that they are given, to their classes'."""
+    """Add these objects' known fronts, as seen from their best poses, to their classes'."""
     best = poses_for(output.logits, labels.classes, config).argmax(1)
     poses = labels.fronts.new_tensor(set_up(config.case).poses)[best]
     output.fronts.index_add_(0, labels.classes, torch.einsum("bij,bi->bj", poses, labels.fronts))

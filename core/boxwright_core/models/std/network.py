@@ -124,7 +124,7 @@ class STD(nn.Module):
 
 
 def corrected(boxes: Tensor, steps: Tensor) -> Tensor:
-    """A step is an offset along the box's own axes, the logarithms of three stretches, and a turn."""
+    """A step is an offset along the box's own axes, three logarithms of stretches, and a turn."""
     centers = boxes[..., :3] + turned(steps[..., :3], boxes[..., 6])
     sizes = boxes[..., 3:6] * steps[..., 3:6].clamp(-MOST_LOG_STRETCH, MOST_LOG_STRETCH).exp()
     return torch.cat([centers, sizes, boxes[..., 6:] + steps[..., 6:]], dim=2)

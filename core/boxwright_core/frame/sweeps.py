@@ -1,7 +1,6 @@
 """What stands on the ground in an outdoor scan. Points are in metres with z up."""
 
 import numpy as np
-from scipy import ndimage
 
 from boxwright_core.arrays import Floats, Ints
 
@@ -13,13 +12,13 @@ LOWEST, HIGHEST = 0.2, 3.5
 VOXEL = 0.12
 
 
-def standing_points(xyz: Floats) -> tuple[Ints, Floats]:
+def standing_points(xyz: Floats, ground: float | None = None) -> tuple[Ints, Floats]:
     """One point from each small voxel that a road user could fill, and its height above ground."""
     near = np.flatnonzero((np.abs(xyz) < FARTHEST).all(axis=1))
     if len(near) == 0:
         return near, np.empty(0)
     xyz = xyz[near]
-    heights = xyz[:, 2] - terrain(xyz)
+    heights = xyz[:, 2] - (terrain(xyz) if ground is None else ground)
     standing = np.flatnonzero((heights > LOWEST) & (heights < HIGHEST))
     x, y = np.floor((xyz[standing, :2] + FARTHEST) / VOXEL).astype(np.int64).T
     keys = (x << 32) | (y << 16) | (heights[standing] / VOXEL).astype(np.int64)
@@ -29,6 +28,8 @@ def standing_points(xyz: Floats) -> tuple[Ints, Floats]:
 
 def terrain(xyz: Floats) -> Floats:
     """The ground's z under each point: the lowest point of its square metre, or of one near by."""
+    from scipy import ndimage  # slow to import
+
     x, y = (np.floor(axis).astype(np.intp) for axis in (xyz[:, 0], xyz[:, 1]))
     x, y = x - x.min(), y - y.min()
     lowest = np.full((x.max() + 1, y.max() + 1), np.inf, xyz.dtype)

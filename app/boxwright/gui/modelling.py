@@ -1,0 +1,156 @@
+"""Running models on the open scan, and choosing and fetching their weights."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from boxwright.gui import dialogs
+from boxwright.gui.panels.chooser import ModelChooser
+from boxwright.gui.panels.weights import ask_for_download, ask_for_settings
+from boxwright.gui.runner import Runner
+from boxwright.gui.session import OpenScan, Session
+from boxwright_core.annotation.document import Annotation, as_boxes
+from boxwright_core.boxes import Boxes
+from boxwright_core.engine import tasks
+from boxwright_core.errors import BoxwrightError, Unsettled
+from boxwright_core.frame.assumptions import why_empty
+from boxwright_core.models.cards import Card, locate_weights
+from boxwright_core.models.table import Model, find_model
+from boxwright_core.words import counted
+
+
+class Modelling(QObject):
+    said = Signal(str)
+    told = Signal(str)
+    progressed = Signal(str)
+    suggested = Signal(str, object)
+    """A sentence, and the function that takes the suggestion."""
+    device_known = Signal(str)
+
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self.runner, self.chooser = Runner(self), ModelChooser()
+        self._session, self._window = session, window
+        self._card: Card | None = None
+        self._assistants: dict[str, tasks.Choice] = {}
+        self.runner.loaded.connect(self._note_detector)
+        self.chooser.changed.connect(self.prepare)
+        session.scan_changed.connect(self._suit_scan)
+
+    def prepare(self) -> None:
+        self.runner.prepare(self.chooser.choice)
+
+    def cancel(self) -> None:
+        self.runner.cancel()
+        self.said.emit("Cancelled")
+
+    def detect(self) -> None:
+        if (scan := self._session.scan) is not None:
+            self.said.emit("Detecting…")
+            self.runner.start(
+                partial(tasks.trace, self.chooser.choice, scan.scene.surface, None),
+                partial(self._show_detection, scan),
+                lambda stage: self.progressed.emit(f"Detecting: {stage} done"),
+            )
+
+    def assist(self, model: Model) -> None:
+        """On the selected box, or on the whole scan."""
+        scan, entry = self._session.scan, None if model.task == "scene" else self._session.selected
+        if scan is not None:
+            choice = self._assistants.get(model.id) or tasks.Choice(
+                locate_weights(model.default_weights)
+            )
+            self.said.emit(f"Running {model.title}…")
+            box = None if entry is None else as_boxes([entry])
+            task = partial(tasks.trace, choice, scan.scene.surface, box)
+            self.runner.start(task, partial(self._show_assistance, scan, entry), lambda _: None)
+
+    def ask_and_choose_weights(self) -> None:
+        if path := dialogs.ask_for_weights(self._window):
+            self.try_weights(tasks.Choice(path))
+
+    def ask_and_change_settings(self) -> None:
+        if self._card and (settings := ask_for_settings(self._window, self._card)):
+            before = self.chooser.choice
+            self.try_weights(
+                replace(before, settings=tuple((dict(before.settings) | settings).items()))
+            )
+
+    def ask_and_download(self) -> None:
+        if entry := ask_for_download(self._window):
+            self.runner.start(
+                partial(tasks.install, entry),
+                lambda path: self.try_weights(tasks.Choice(path)),
+                lambda share: self.said.emit(f"Downloading {entry.name}: {share:.0%}"),
+            )
+
+    def try_weights(self, choice: tasks.Choice) -> None:
+        """They are chosen once they have loaded, since only that tells which model they are for."""
+        self.said.emit(f"Loading {choice.weights.name}…")
+        task, failed = partial(tasks.warm_up, choice), partial(self._settle, choice)
+        self.runner.start(task, self._adopt, lambda _: None, failed)
+
+    def _settle(self, choice: tasks.Choice, error: BoxwrightError) -> None:
+        if isinstance(error, Unsettled) and (
+            answer := dialogs.ask_to_settle(self._window, error, error.choices)
+        ):
+            self.try_weights(replace(choice, settings=(*choice.settings, (error.setting, answer))))
+        else:
+            self.told.emit(str(error))
+
+    def _adopt(self, loaded: tasks.Loaded) -> None:
+        model = find_model(loaded.card.model)
+        if model.task == "detect":
+            self.chooser.choose(model, loaded.choice)
+        else:
+            self._assistants[model.id] = loaded.choice
+        self.said.emit(f"{model.title} now uses {loaded.choice.weights.stem}")
+
+    def _suit_scan(self) -> None:
+        assert self._session.scan is not None
+        self.chooser.suit(self._session.scan.scene.frame.place)
+
+    def _note_detector(self, loaded: tasks.Loaded) -> None:
+        self._card, self._session.model_classes = loaded.card, loaded.card.classes
+        self.device_known.emit(loaded.device)
+
+    def _show_detection(self, scan: OpenScan, traced: tasks.Traced) -> None:
+        if scan is not self._session.scan:
+            self.said.emit("")
+            return
+        self._session.take_detection(traced.trace, traced.origin)
+        count, seconds = len(traced.trace.boxes), sum(s.seconds for s in traced.trace.stages)
+        self.said.emit(f"Found {counted(count, 'object')} in {seconds * 1000:.0f} ms")
+        if not count:
+            self.told.emit(why_empty(scan.scene, traced.card.classes))
+
+    def _show_assistance(
+        self, scan: OpenScan, entry: Annotation | None, traced: tasks.Traced
+    ) -> None:
+        self.said.emit("")
+        if scan is not self._session.scan:
+            return
+        *earlier, last = traced.trace.stages
+        if entry is None or not isinstance(last.items, Boxes):
+            self._session.show_trace(traced.trace, last)
+            return
+        box = last.items
+        self._session.show_trace(traced.trace, earlier[-1])
+        turns = (
+            ", turned to face front"
+            if box.yaws[0] != entry.yaw or tuple(box.tilts[0]) != entry.tilt
+            else ""
+        )
+        title = find_model(traced.card.model).title
+        sentence = f"{title} suggests {box.labels[0]} ({box.scores[0]:.0%}){turns}"
+        self.suggested.emit(sentence, partial(self._take, scan, entry, box))
+
+    def _take(self, scan: OpenScan, entry: Annotation, box: Boxes) -> None:
+        document = self._session.document
+        if scan is self._session.scan and document.find(entry.id) == entry:
+            reshaped = document.reshaping(entry.id, box)
+            self._session.commit(reshaped.editing(entry.id, label=box.labels[0]))
+        else:
+            self.told.emit("the box has changed since that suggestion, so it is left as it is")

@@ -1,0 +1,25 @@
+"""Two people's changes to one document, together."""
+
+from msgspec.structs import replace
+
+from boxwright_core.annotation.document import Annotation, Document
+
+
+def merged(base: Document, ours: Document, theirs: Document) -> Document:
+    """Where both changed one box, or gave out one id, both boxes stay, and ours takes a new id.
+
+    A change to a box outweighs its deletion.
+    """
+    before, mine, others = ({e.id: e for e in side.annotations} for side in (base, ours, theirs))
+    kept: list[Annotation] = []
+    clashes: list[Annotation] = []
+    for key in sorted(mine.keys() | others.keys()):
+        old, own, other = before.get(key), mine.get(key), others.get(key)
+        chosen = own if other == old or (other is None and own != old) else other
+        if chosen is not None:
+            kept.append(chosen)
+        if own is not None and own not in (old, chosen):
+            clashes.append(own)
+    first = max(ours.next_id, theirs.next_id)
+    kept += (replace(entry, id=number) for number, entry in enumerate(clashes, first))
+    return Document(tuple(kept), first + len(clashes))
