@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import read_labels, write_labels
@@ -15,6 +17,7 @@ __all__ = [
     "BoxwrightError",
     "Scene",
     "Trace",
+    "fit_box",
     "load_model",
     "read_labels",
     "read_scene",
@@ -33,3 +36,13 @@ def load_model(
     from boxwright_core.engine import loading  # torch takes seconds to import
 
     return loading.load_model(model, weights, device, settings)
+
+
+def fit_box(scene: Scene, point: ArrayLike, label: str | None = None) -> Boxes:
+    """A tight box on the object at `point`, as `Boxes` of length 1, with `label` or a likely class.
+
+    The first call on a scene runs the bundled detector, and later ones reuse what it found.
+    """
+    from boxwright_core.fitting.fitter import fitter_for  # torch takes seconds to import
+
+    return fitter_for(scene).fit(point, label)
