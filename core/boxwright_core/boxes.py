@@ -5,11 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.transforms import AXES, Axis, file_from_z_up, scale_of, transform_points
+from boxwright_core.transforms import (
+    AXES,
+    Axis,
+    file_from_z_up,
+    scale_of,
+    transform_points,
+    turns_about,
+)
 
 # Front left, front right, back right and back left: the bottom four, then the top four.
 CORNER_SIGNS = np.array(
@@ -83,7 +89,9 @@ class Boxes:
 
     def rotations(self) -> Floats:
         """(M, 3, 3); the columns are each box's own axes."""
-        turns = Rotation.from_euler("ZYX", np.column_stack([self.yaws, self.tilts])).as_matrix()
+        turns = turns_about(2, self.yaws)
+        if self.tilts.any():
+            turns = turns @ turns_about(1, self.tilts[:, 0]) @ turns_about(0, self.tilts[:, 1])
         return turns if self.up == "z" else file_from_z_up(self.up) @ turns
 
     def corners(self) -> Floats:
@@ -96,6 +104,23 @@ class Boxes:
         extents = np.einsum("mij,mj->mi", np.abs(self.rotations()), self.sizes)
         return Boxes(self.centers, extents, None, self.labels, self.scores)
 
+    def turned(self, axis: int, angles: Floats | float) -> "Boxes":
+        """Each about one of its own axes."""
+        by = turns_about(axis, np.broadcast_to(angles, len(self)))
+        turned = _angles(self.rotations() @ by, self.up)
+        return self.changed(yaws=turned[:, 0], tilts=turned[:, 1:])
+
+    def rough_overlaps(self, others: "Boxes", thinnest: float) -> Floats:
+        """(M, N) IoU as if each pair were parallel. It tells one object, and needs no kernels."""
+        turns = np.einsum("mij,nik->mnjk", self.rotations(), others.rotations(), optimize=True)
+        ours, theirs = self.sizes.clip(thinnest)[:, None], others.sizes.clip(thinnest)
+        theirs = np.einsum("mnjk,nk->mnj", np.square(turns), theirs)
+        apart = np.abs((others.centers - self.centers[:, None]) @ self.rotations())
+        shared = (
+            np.minimum((ours + theirs) / 2 - apart, np.minimum(ours, theirs)).clip(0).prod(axis=2)
+        )
+        return np.asarray(shared / (ours.prod(axis=2) + theirs.prod(axis=2) - shared))
+
     def facing(self, directions: Floats) -> "Boxes":
         """The same volumes, each turned by quarters so that its front is nearest its direction."""
         ahead, left, _ = np.einsum("mij,mi->jm", self.rotations(), directions)
@@ -103,7 +128,7 @@ class Boxes:
         sizes = np.where(quarters[:, None] % 2 == 1, self.sizes[:, [1, 0, 2]], self.sizes)
         angles, turns = np.column_stack([self.yaws, self.tilts]), quarters != 0
         if turns.any():
-            by = Rotation.from_euler("z", quarters[turns, None] * np.pi / 2).as_matrix()
+            by = turns_about(2, quarters[turns] * np.pi / 2)
             angles[turns] = _angles(self.rotations()[turns] @ by, self.up)
         return self.changed(sizes=sizes, yaws=angles[:, 0], tilts=angles[:, 1:])
 
@@ -136,6 +161,8 @@ def class_indices(labels: Iterable[str], classes: Iterable[str]) -> Ints:
 
 def _angles(rotations: Floats, up: Axis) -> Floats:
     """(M, 3) yaw, pitch and roll."""
+    from scipy.spatial.transform import Rotation  # slow to import
+
     angles = Rotation.from_matrix(file_from_z_up(up).T @ rotations).as_euler(
         "ZYX", suppress_warnings=True
     )

@@ -1,6 +1,5 @@
 """The classes of public data sets, in their own order and spelling, and their colours."""
 
-import colorsys
 import zlib
 
 from boxwright_core.boxes import class_key
@@ -65,20 +64,25 @@ SHAPENET_PARTS_OF = {
 }
 OTHER = "other"
 """The class of points that lie on no object."""
+PALETTE = (
+    "#e69f00", "#56b4e9", "#f0e442", "#00b584", "#cc79a7", "#f06a1e",
+    "#8a86ff", "#ffffff", "#99f0e0", "#ffc2d0", "#a39a2a", "#2a8fd8",
+)  # fmt: skip
+"""Okabe and Ito's colours for colour-blind eyes, brightened for a dark ground, and some more."""
 COLOURED_APART = (
-    (*SCANNET, "dresser", "nightstand"),
+    ("cabinet", "chair", "table", "sofa", "bed", "door", "window", "desk", "sink", "toilet",
+     "garbagebin", "bookshelf", "picture", "curtain", "bathtub", "counter", "refrigerator",
+     "dresser", "showercurtrain", "nightstand"),
     ("pedestrian", "car", "cyclist"),
-    ("seat", "back", "leg", "arm", "top", "body", "panel", "frame", "shelf", "contents", "handle"),
-)
+    ("seat", "back", "leg", "arm", "top", "body", "panel", "frame", "shelf", "contents", "handle",
+     "mattress", "pillow", "cloth", "basin", "tap"),
+)  # fmt: skip
 
 
-def class_rgb(name: str) -> tuple[float, float, float]:
-    """The same for a class wherever it appears. Golden-ratio steps keep the common ones apart."""
+def class_colour(name: str) -> str:
+    """The same for a class wherever it appears, and different for those that often meet."""
     key = class_key(name)
     if key == OTHER:
-        return (0.55, 0.58, 0.62)
+        return "#6f7783"
     known = next((names for names in COLOURED_APART if key in names), None)
-    index = known.index(key) if known else zlib.crc32(key.encode()) % 1000
-    hue = (0.08 + index * 0.618034) % 1
-    paler_if_blue = 1 - 0.4 * max(0, 1 - abs(hue - 0.68) / 0.12)  # full blue is too dark to read
-    return colorsys.hsv_to_rgb(hue, (0.75, 0.5)[index // 8 % 2] * paler_if_blue, 1.0)
+    return PALETTE[(known.index(key) if known else zlib.crc32(key.encode())) % len(PALETTE)]

@@ -19,9 +19,18 @@ def translation(offset: ArrayLike) -> Floats:
     return matrix
 
 
+def turns_about(axis: int, angles: Floats) -> Floats:
+    """(N, 3, 3), anticlockwise about x, y or z."""
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    turns = np.tile(np.eye(3), (len(angles), 1, 1))
+    turns[:, first, first] = turns[:, second, second] = np.cos(angles)
+    turns[:, second, first], turns[:, first, second] = np.sin(angles), -np.sin(angles)
+    return turns
+
+
 def turn_about_z(angle: float) -> Floats:
     matrix = np.eye(4)
-    matrix[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
+    matrix[:3, :3] = turns_about(2, np.array([angle]))[0]
     return matrix
 
 

@@ -82,12 +82,12 @@ def _compare(  # type: ignore[no-untyped-def]
     ti.loop_config(block_dim=256)
     for b, i, j in overlaps:
         apart = Vec3([our_bounds[b, i, k] - their_bounds[b, j, k] for k in ti.static(range(3))])
+        both, either = 0, 0
         if apart.norm() <= 1.001 * (our_bounds[b, i, 3] + their_bounds[b, j, 3]):
-            both, either = 0, 0
             for word in range(ours.shape[2]):
                 both += ti.math.popcnt(ours[b, i, word] & theirs[b, j, word])
                 either += ti.math.popcnt(ours[b, i, word] | theirs[b, j, word])
-            overlaps[b, i, j] = both / ti.max(either, 1)
+        overlaps[b, i, j] = both / ti.max(either, 1)
 
 
 @kernel

@@ -11,6 +11,7 @@ import trimesh
 import boxwright
 from boxwright.cli import main
 from boxwright_core.annotation.store import DocumentStore
+from boxwright_core.formats.scenes.ply import read_point_fields
 
 
 @pytest.fixture
@@ -121,7 +122,7 @@ def test_synth_is_seeded_labels_each_point_and_overwrites_nothing(run, tmp_path)
     [
         (["info", "missing.ply"], "cannot read missing.ply: No such file"),
         (["detcet"], "not a file, a folder or a command"),
-        (["detect", "a.ply", "--out", "x", "--format", "votenet"], "read but not written"),
+        (["detect", "a.ply", "--out", "x", "--format", "yolo"], "no label format"),
         (["train", ".", "--out", "x.safetensors", "--steps", "0"], "steps must be above zero"),
     ],
 )
@@ -155,3 +156,30 @@ def test_detect_needs_no_display_prints_only_results_and_caches_its_kernels(scan
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=True)
     assert [line.startswith(str(tmp_path)) for line in done.stdout.splitlines()] == [True, True]
     assert list((tmp_path / "cache").rglob("*.tic"))
+
+
+def test_detect_suits_each_scan_and_says_what_it_assumed(run, scans, streets, tmp_path):
+    shutil.copy(min(streets.rglob("*.bin")), scans / "sweep.bin")
+    status, out, err = run("detect", scans, "--out", tmp_path / "out", "--format", "csv")
+    assert status == 0 and " Car" in out and " bed" in out
+    assert "std-streets" in err and "votenet-rooms" in err and "sweep.bin: metres, z up" in err
+    status, out, err = run("detect", scans / "[b]a.ply", "--out", tmp_path / "mm", "--units", "mm")
+    assert status == 0 and "read as millimetres" in out
+    status, _, err = run("detect", scans, "--out", tmp_path, "--model", "pointnet")
+    assert status == 1 and "use votenet, brnet" in err
+
+
+def test_classify_and_segment(run, rooms, tmp_path):
+    scan, labels = min(rooms.rglob("*.ply")), min(rooms.glob("labels/*"))
+    boxes = ("--labels", labels, "--format", "openpcdet")
+    rows = json.loads(run("classify", scan, *boxes, "--json")[1])
+    assert np.mean([row["given"] == row["label"] for row in rows]) > 0.6
+    for name, options, seen in (("class", (), "bed"), ("part", boxes, "mattress")):
+        status, out, _ = run("segment", scan, "--out", tmp_path / f"{name}.ply", *options)
+        found = read_point_fields(tmp_path / f"{name}.ply", [name])[name]
+        assert status == 0 and seen in out and len(found) == len(boxwright.read_scene(scan))
+    assert run("segment", scan, "--out", tmp_path / "part.ply")[0] == 1
+    marks = json.loads(
+        run("eval", rooms, "--model", "rotationnet", "--set", "views=0,4,8", "--json")[1]
+    )
+    assert marks["metric"] == "accuracy" and len(marks["columns"]) == 2

@@ -11,8 +11,8 @@ from boxwright_core.engine.suppression import EMPTY, suppress
 from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.models.cards import Suppression
 from boxwright_core.models.family import Proposals
-from boxwright_core.models.set_abstraction import LevelSpec, SetAbstraction
-from boxwright_core.models.votenet import recipe
+from boxwright_core.models.set_abstraction import Level, LevelSpec, SetAbstraction
+from boxwright_core.models.votenet import FAMILY
 from boxwright_core.models.votenet.network import VoteNet
 from boxwright_core.trace import SCENE
 from boxwright_core.transforms import transform_points, translation, turn_about_z
@@ -87,14 +87,14 @@ def test_the_trace_leads_from_the_boxes_back_to_the_scan(detector, examples):
 
 @pytest.mark.parametrize("sampling", ["vote_fps", "seed_fps", "random"])
 def test_several_votes_a_seed_with_every_sampling(sampling):
-    config = recipe.new_config(np.ones((2, 3)))
+    config = FAMILY.new_config.with_classes(np.ones((2, 3)))
     config = msgspec.structs.replace(config, vote_factor=2, cluster_sampling=sampling)
     network, points = VoteNet(config).eval(), torch.rand(2, 3000, 4) * 4
     with torch.no_grad():
-        output, again = network(points), network(points)
+        output, again = network(points).ballot, network(points).ballot
     assert output.votes.xyz.shape == (2, 2048, 3)
-    assert torch.equal(output.clusters.picks, again.clusters.picks)
-    assert len(output.clusters.picks[0].unique()) > 200
+    assert torch.equal(output.picks, again.picks)
+    assert len(output.picks[0].unique()) > 200
 
 
 def test_merging_averages_a_box_with_its_twin_turned_a_quarter():
@@ -114,8 +114,8 @@ def test_training_normalises_as_plain_batch_normalisation_does():
     torch.manual_seed(0)
     module = SetAbstraction(12, LevelSpec(20, 0.4, 8, (16, 24)))
     xyz, features = torch.rand(2, 100, 3), torch.rand(2, 100, 12)
-    level = module(xyz, features, torch.arange(20).expand(2, -1))
-    at = torch.arange(2)[:, None, None], level.groups.indices
+    level = module(Level(xyz, features), xyz[:, :20])
+    at = torch.arange(2)[:, None, None], level.groups[0].indices
     rows = torch.cat([(xyz[at] - level.xyz[:, :, None]) / 0.4, features[at]], dim=3)
     plain = module.blocks(rows.flatten(0, 2)).view(2, 20, 8, -1).amax(2)
     torch.testing.assert_close(level.features, plain, atol=1e-4, rtol=1e-4)
@@ -144,7 +144,7 @@ def test_wrong_choices_are_refused(tmp_path):
     for arguments, cause in (
         (["yolo"], "choose from votenet"),
         (["votenet", "mine"], "votenet-rooms"),
-        (["votenet", tmp_path / "other.pth"], "original VoteNet"),
+        (["votenet", tmp_path / "other.pth"], "no model that Boxwright has"),
         (["votenet", tmp_path / "cut.safetensors"], "cut.safetensors"),
         (["votenet", None, "tpu"], "no device"),
     ):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from boxwright import Boxes, BoxwrightError
@@ -6,9 +8,7 @@ from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore
 from tests.core.examples import cubes
 
-VERSION_1 = """{"format": "boxwright", "version": 1, "next_id": 9, "boxes": [
-{"id": 4, "label": "sofa", "center": [1, 2, 3], "size": [4, 5, 6], "yaw": 0.5, "tilt": [0.1, 0.2],
- "score": 0.75, "origin": "votenet:mine", "state": "rejected", "attributes": {"worn": true}}]}"""
+VERSION_1 = (Path(__file__).parent / "samples" / "version-1.boxwright.json").read_text()
 
 
 def test_version_1_opens_whole():
@@ -43,15 +43,6 @@ def test_a_file_that_cannot_be_read_whole_is_never_written_over(tmp_path, text, 
         with pytest.raises(BoxwrightError, match=cause):
             attempt()
     assert path.read_text() == text
-
-
-def test_two_editors_cannot_overwrite_each_other(tmp_path):
-    first, second = DocumentStore(tmp_path / "a.json"), DocumentStore(tmp_path / "a.json")
-    ours, theirs = first.load().adding(cubes(0)), second.load().adding(cubes(5))
-    first.save(ours)
-    with pytest.raises(BoxwrightError, match="other labels"):
-        second.save(theirs)
-    assert second.load() == ours
 
 
 def test_a_rerun_replaces_only_untouched_predictions():

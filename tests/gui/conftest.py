@@ -19,7 +19,7 @@ def scan(rooms, tmp_path):
 
 @pytest.fixture
 def user(qapp, qtbot):
-    apply_theme(qapp)
+    apply_theme()
     window = MainWindow()
     qtbot.addWidget(window)
     with qtbot.waitActive(window):

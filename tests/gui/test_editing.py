@@ -23,7 +23,7 @@ def editor(user, tmp_path):
 
 
 def test_resizing_keeps_the_opposite_face(editor):
-    front = handle_positions(editor.view.selected_box())[0]
+    front = handle_positions(editor.session.handled_box)[0]
     editor.drag(editor.pixel_of(front), editor.pixel_of(front + np.array([0.5, 0, 0])))
     box = editor.session.selected
     assert box.size == pytest.approx((2.5, 1, 1), abs=0.02)
@@ -31,7 +31,7 @@ def test_resizing_keeps_the_opposite_face(editor):
 
 
 def test_turning_is_one_undo_step(editor):
-    box = editor.view.selected_box()
+    box = editor.session.handled_box
     start = handle_positions(box)[TURN_HANDLE]
     editor.drag(editor.pixel_of(start), editor.pixel_of(box.centers[0] + [1, 1, 0]))
     assert editor.session.selected.yaw == pytest.approx(np.pi / 4, abs=0.02)
@@ -42,7 +42,7 @@ def test_turning_is_one_undo_step(editor):
 
 
 def test_shift_lifts_and_escape_drops_a_drag(editor):
-    start = editor.pixel_of(editor.view.selected_box().centers[0] + [0.6, 0.3, 0.5])
+    start = editor.pixel_of(editor.session.handled_box.centers[0] + [0.6, 0.3, 0.5])
     end, before = start - np.array([0, 50]), editor.session.document
     editor.drag(start, end, before_release=lambda: editor.press("Esc"))
     assert editor.session.document == before
@@ -110,7 +110,7 @@ def test_the_camera_and_colours(editor):
         lambda: None,
         lambda: editor.drag([10, 10], [90, 40]),
         lambda: editor.drag([10, 10], [90, 40], Qt.MouseButton.RightButton),
-        lambda: editor.window.coloring.setCurrentText("Intensity"),
+        lambda: editor.window.view_bar.coloring.setCurrentText("Intensity"),
     ):
         act()
         pictures.append(editor.look())

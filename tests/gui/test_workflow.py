@@ -19,7 +19,7 @@ def test_open_detect_step_drag_undo_export(user, scan, tmp_path, monkeypatch, de
     empty = user.look()
     user.open(scan)
     assert window.windowTitle() == "room.ply — Boxwright"
-    assert window.coloring.currentText() == "RGB"
+    assert window.view_bar.coloring.currentText() == "RGB"
     bare = user.look()
     assert changed(empty, bare) > 30_000
 
@@ -75,7 +75,7 @@ def test_cancel_and_a_crashed_worker_cost_nothing(user, scan):
 def test_the_sample_opens_with_its_boxes(user):
     user.open(sample_room())
     assert len(user.session.document.visible) > 5
-    assert user.window.objects.topLevelItemCount() == len(user.session.document.visible)
+    assert user.window.objects.model.rowCount() == len(user.session.document.visible)
 
 
 def test_a_bad_scan_leaves_the_open_one_and_its_name_stays_text(user, scan, tmp_path):
@@ -136,8 +136,9 @@ def test_learning_from_labels(user, rooms, tmp_path):
     user.wait()
     assert "before" in dialog.status.text()
     assert (len(dialog.loss.points), dialog.score.points[0][0]) == (4, 0)
-    bundled, learnt = installed_weights()
+    bundled, learnt = installed_weights("votenet")
     assert learnt.card.classes == (*bundled.card.classes, "portal")
     assert window.chooser.choice.weights == bundled.path
     dialog.use.click()
+    user.wait()
     assert window.chooser.choice.weights == learnt.path

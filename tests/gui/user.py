@@ -1,11 +1,12 @@
 """Drives the window with keys and the mouse, and looks at its pixels."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from boxwright.gui.theme import class_color
+from boxwright.gui.background import Background
+from boxwright_core.class_sets import class_colour
 
 PATIENCE = 120_000  # milliseconds; the worker may have kernels to compile
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -17,12 +18,26 @@ class User:
         self.qtbot = qtbot
 
     def wait(self):
-        jobs = self.window.filing.reader, self.window.filing.writer, self.window.runner.job
+        jobs = set(self.window.findChildren(Background)) - {self.window.runner.warming}
         self.qtbot.waitUntil(lambda: not any(job.is_busy for job in jobs), timeout=PATIENCE)
 
     def open(self, path):
         self.window.open(path)
         self.wait()
+
+    def will_answer(self, fill_in):
+        """The next dialog is filled in and confirmed."""
+
+        def answer():
+            if form := QApplication.activeModalWidget():
+                timer.stop()
+                fill_in(form)
+                form.confirm.click()
+                self.window.activateWindow()
+
+        timer = QTimer(self.window, interval=10)
+        timer.timeout.connect(answer)
+        timer.start()
 
     def press(self, keys):
         self.qtbot.keySequence(QApplication.focusWidget() or self.view, QKeySequence(keys))
@@ -48,12 +63,14 @@ class User:
 
     def look(self):
         """The 3D view as (height, width, 3) numbers."""
+        self.view.grabFramebuffer()
+        self.qtbot.waitUntil(lambda: self.view.grabFramebuffer() and self.view.is_at_rest)
         image = self.view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBX8888)
         return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
     def corners_seen(self, box):
         """At how many of a box's corners the screen has the colour of its class."""
-        gaps = np.abs(self.look() - class_color(box.labels[0]).getRgb()[:3]).max(axis=2)
+        gaps = np.abs(self.look() - QColor(class_colour(box.labels[0])).getRgb()[:3]).max(axis=2)
         pixels = self.view.camera.project(box.corners()[0])[0].round().astype(int)
         return sum((gaps[y - 2 : y + 3, x - 2 : x + 3] < 40).any() for x, y in pixels)
 

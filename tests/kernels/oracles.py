@@ -77,3 +77,30 @@ def non_maximum_suppression(overlaps, scores, threshold):
         if winners[item] == item:
             survivors.append(item)
     return [winners[item] for item in range(len(scores))]
+
+
+def points_iou(first, second):
+    """From (M, N) and (K, N) memberships."""
+    both, either = (
+        combine(first[:, None], second).sum(axis=2) for combine in (np.logical_and, np.logical_or)
+    )
+    return both / np.maximum(either, 1)
+
+
+def voxel_of_points(points, box, grid):
+    """(N,) voxel numbers, -1 outside, and whether each point is clear of every voxel's face."""
+    offsets = points.astype(float) - box[:3]
+    turned = (offsets[:, 0] + 1j * offsets[:, 1]) * np.exp(-1j * float(box[6]))
+    cells = (np.column_stack([turned.real, turned.imag, offsets[:, 2]]) / box[3:6] + 0.5) * grid
+    inside = ((cells > 0) & (cells < grid)).all(axis=1)
+    numbers = cells.astype(int) @ [grid * grid, grid, 1]
+    return np.where(inside, numbers, -1), (np.abs(cells - cells.round()) > 1e-3).all(axis=1)
+
+
+def render(points, camera, size):
+    picture = np.zeros((size, size))
+    for right, down, near in points.astype(float) @ camera.T:
+        column, row = (min(int((value + 1) * (size - 1) / 2), size - 2) for value in (right, down))
+        patch = picture[row : row + 2, column : column + 2]
+        patch[:] = np.maximum(patch, (near + 2) / 3)
+    return picture

@@ -4,7 +4,6 @@ import sys
 import numpy as np
 import pytest
 import torch
-from boxwright_core.training.data import Sample, augment, batch_indices
 from hypothesis import given
 
 import boxwright
@@ -17,8 +16,10 @@ from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
 from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
+from boxwright_core.training.scenes import Sample, augment
 from boxwright_core.training.start import starting_weights
-from tests.core.examples import GENERATORS, cubes
+from boxwright_core.training.trainer import batch_indices
+from tests.core.examples import GENERATORS
 
 VOTENET = find_model("votenet")
 
@@ -71,7 +72,7 @@ def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
     train(Job(rooms, killed, recipe, device="cpu"), progress.append)
     assert next(report.step for report in progress if isinstance(report, Stepped)) > 3
     train(Job(rooms, whole, recipe, device="cpu"))
-    torch.testing.assert_close(*(read_weights(path, VOTENET).tensors for path in (killed, whole)))
+    torch.testing.assert_close(*(read_weights(path).tensors for path in (killed, whole)))
     assert sorted(tmp_path.glob("[!.]*")) == [killed, whole]
 
 
@@ -83,8 +84,8 @@ def test_weights_are_never_overwritten(rooms, tmp_path):
 
 
 def test_a_new_class_leaves_the_old_ones_as_they_were(rooms, detector):
-    base = read_weights(locate_weights("votenet-rooms"), VOTENET)
-    grown = starting_weights(VOTENET, [cubes(0, label="Piano"), cubes(0, label="CHAIR")], base, 0)
+    base = read_weights(locate_weights("votenet-rooms"))
+    grown = starting_weights(VOTENET, dict.fromkeys(["Piano", "CHAIR"], np.ones(3)), base, {}, 0)
     assert grown.card.classes == (*base.card.classes, "Piano")
     scene = boxwright.read_scene(find_labelled_scans(rooms)[0].scan)
     before, after = detector.detect(scene)[:3], Detector(grown).detect(scene)

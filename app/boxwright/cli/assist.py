@@ -9,7 +9,7 @@ import typer
 from boxwright.cli import console, options
 from boxwright.cli.choosing import Chooser
 from boxwright_core.boxes import Boxes
-from boxwright_core.class_sets import class_rgb
+from boxwright_core.class_sets import class_colour
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
 from boxwright_core.formats.labels import read_labels
@@ -74,7 +74,9 @@ def segment(
     segmenter = chooser.suiting(scene)
     of_parts = find_model(segmenter.card.model).task == "parts"
     found = segmenter.segment(scene, given) if of_parts else segmenter.segment(scene)
-    palette = np.array([*map(class_rgb, found.classes), (0.3, 0.3, 0.3)]) * 255
+    palette = np.array(
+        [list(bytes.fromhex(c[1:])) for c in (*map(class_colour, found.classes), "#444444")]
+    )
     extras = {"part" if of_parts else "class": found.labels.astype(np.int16)}
     write_atomically(out, encode_ply(found.centers, palette.astype(np.uint8)[found.labels], extras))
     counts = np.bincount(found.labels + 1, minlength=len(found.classes) + 1)[1:]

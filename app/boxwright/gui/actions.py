@@ -1,20 +1,18 @@
-"""Everything that the user can do, as one table. Menus, keys and the toolbar come from it."""
+"""Everything that the user can do, as one table. Menus, keys and the toolbars come from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
-
-from boxwright.gui.theme import icon
 from boxwright_core.formats.labels import LABEL_FORMATS, LabelFormat
 from boxwright_core.formats.training_sets import LAYOUTS, Layout
 from boxwright_core.models.table import MODELS, Model, Task, models_for
 
 if TYPE_CHECKING:
+    from boxwright.gui.viewport.pointer import Tool
     from boxwright.gui.window import MainWindow
 
-Test = Callable[["MainWindow"], object]
+Use = Callable[["MainWindow"], object]
 ASSISTANCE: dict[Task, tuple[str, str]] = {
     "classify": ("Suggest the box's class", "C"),
     "parts": ("Colour the box's parts", "P"),
@@ -26,44 +24,45 @@ ASSISTANCE: dict[Task, tuple[str, str]] = {
 class Action:
     id: str
     title: str
-    run: Callable[["MainWindow"], object]
+    run: Use
     keys: str = ""
     """Alternatives are separated by `; `."""
     icon: str = ""
-    enabled: Test = lambda window: True
+    enabled: Use = lambda window: True
     submenu: str = ""
+    checked: Use | None = None
+    in_views: bool = False
+    """Its keys work only in the views, since lists and fields need them too."""
+
+
+def _when(enabled: Use, *actions: Action, submenu: str = "") -> tuple[Action, ...]:
+    return tuple(replace(a, enabled=enabled, submenu=submenu or a.submenu) for a in actions)
 
 
 def _has_scan(window: "MainWindow") -> bool:
     return window.session.scan is not None
 
 
-def _has_selection(window: "MainWindow") -> bool:
-    return window.session.selected is not None
-
-
-def _has_trace(window: "MainWindow") -> bool:
-    return window.session.trace is not None
+def _may_edit(window: "MainWindow") -> bool:
+    return window.session.may_edit
 
 
 def _is_idle(window: "MainWindow") -> bool:
     return not window.runner.job.is_busy
 
 
-def _can_detect(window: "MainWindow") -> bool:
+def _can_run(window: "MainWindow") -> bool:
     return _has_scan(window) and _is_idle(window)
 
 
-def _export(label_format: LabelFormat) -> Action:
-    is_usual = label_format.id == "openpcdet"
+def _export(target: LabelFormat) -> Action:
+    keys, icon = ("Ctrl+E", "export-variant") if target.id == "openpcdet" else ("", "")
     return Action(
-        f"export-{label_format.id}",
-        f"{label_format.title}…",
-        lambda window: window.filing.ask_and_export(label_format),
-        "Ctrl+E" if is_usual else "",
-        "export-variant" if is_usual else "",
-        _has_scan,
-        "Export labels as",
+        f"export-{target.id}",
+        f"{target.title}…",
+        lambda w: w.exchange.ask_and_export(target),
+        keys,
+        icon,
     )
 
 
@@ -71,9 +70,7 @@ def _export_set(layout: Layout) -> Action:
     return Action(
         f"export-set-{layout.id}",
         f"{layout.title}…",
-        lambda window: window.filing.ask_and_export_set(layout),
-        enabled=lambda window: _has_scan(window) and not window.filing.writer.is_busy,
-        submenu="Export the folder as a training set",
+        lambda w: w.exchange.ask_and_export_set(layout, w.folder),
     )
 
 
@@ -82,38 +79,84 @@ def _assist(model: Model) -> Action:
     return Action(
         f"assist-{model.id}",
         model.title,
-        lambda window: window.assist(model),
+        lambda w: w.assist(model),
         keys if model is models_for(model.task)[0] else "",
-        enabled=lambda window: (
-            _can_detect(window) and (model.task == "scene" or _has_selection(window))
-        ),
+        enabled=lambda w: _can_run(w) and (model.task == "scene" or len(w.session.selection) == 1),
         submenu=submenu,
+    )
+
+
+def _tool(action_id: str, tool: "Tool", title: str, keys: str, icon: str) -> Action:
+    return Action(
+        action_id,
+        title,
+        lambda w: w.pointer.toggle(tool),
+        keys,
+        icon,
+        _has_scan,
+        checked=lambda w: w.pointer.tool == tool,
+    )
+
+
+def _toggle(name: str, title: str, keys: str = "", icon: str = "") -> Action:
+    return Action(
+        name,
+        title,
+        lambda w: w.looks.toggle(name),
+        keys,
+        icon,
+        checked=lambda w: getattr(w.looks.now, name),
+    )
+
+
+def _nudge(title: str, keys: str, *way: int) -> Action:
+    return Action(title.lower(), title, lambda w: w.editing.nudge(*way), keys, in_views=True)
+
+
+def _resize(title: str, keys: str, *way: int) -> Action:
+    return Action(title.lower(), title, lambda w: w.editing.resize(*way), keys, in_views=True)
+
+
+def _class(number: int) -> Action:
+    title = f"Class {number}" if number else "Guess for new boxes"
+    return Action(f"class-{number}", title, lambda w: w.editing.take_class(number), str(number))
+
+
+def _look_from(name: str, keys: str, azimuth: float, elevation: float, icon: str = "") -> Action:
+    return Action(
+        f"from-{name}", f"The {name}", lambda w: w.view.look_from(azimuth, elevation), keys, icon
+    )
+
+
+def _panel(name: str) -> Action:
+    return Action(
+        f"panel-{name}",
+        name,
+        lambda w: w.toggle_panel(name),
+        submenu="Panels",
+        checked=lambda w: w.panels[name].isVisible(),
     )
 
 
 # fmt: off
 MENUS: dict[str, tuple[Action, ...]] = {
     "&File": (
-        Action("open", "Open scan…", lambda w: w.filing.ask_and_open_scan(), "Ctrl+O",
+        Action("open", "Open scan…", lambda w: w.filing.ask_and_open_scan(w.folder), "Ctrl+O",
                "file-outline"),
-        Action("open-folder", "Open folder…", lambda w: w.filing.ask_and_open_folder(),
+        Action("open-folder", "Open folder…", lambda w: w.filing.ask_and_open_folder(w.folder),
                "Ctrl+Shift+O", "folder-outline"),
-        Action("next-scan", "Next scan", lambda w: w.scans.step(1), "PgDown",
-               enabled=lambda w: w.scans.folder),
-        Action("previous-scan", "Previous scan", lambda w: w.scans.step(-1), "PgUp",
-               enabled=lambda w: w.scans.folder),
-        Action("save", "Save labels", lambda w: w.filing.save(), "Ctrl+S", "content-save-outline",
-               _has_scan),
-        Action("save-in", "Save labels in another folder…",
-               lambda w: w.filing.ask_and_save_elsewhere(), enabled=_has_scan),
-        Action("restore", "Restore earlier labels…", lambda w: w.filing.ask_and_restore(),
-               enabled=_has_scan),
-        Action("import", "Import labels…", lambda w: w.filing.ask_and_import(), "Ctrl+I",
-               enabled=_has_scan),
-        *map(_export, LABEL_FORMATS),
-        *map(_export_set, LAYOUTS),
-        Action("scan-frame", "Frame of the scan…", lambda w: w.filing.ask_and_set_frame(),
-               enabled=_has_scan),
+        *_when(
+            _has_scan,
+            Action("save", "Save labels", lambda w: w.filing.save(), "Ctrl+S"),
+            Action("save-in", "Save labels in another folder…",
+                   lambda w: w.filing.ask_and_save_elsewhere()),
+            Action("restore", "Restore earlier labels…", lambda w: w.filing.ask_and_restore()),
+            Action("scan-frame", "Frame of the scan…", lambda w: w.filing.ask_and_set_frame()),
+            Action("import", "Import labels…", lambda w: w.exchange.ask_and_import(), "Ctrl+I"),
+        ),
+        *_when(_has_scan, *map(_export, LABEL_FORMATS), submenu="Export labels as"),
+        *_when(lambda w: _has_scan(w) and not w.exchange.writer.is_busy,
+               *map(_export_set, LAYOUTS), submenu="Export the folder as a training set"),
         Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q"),
     ),
     "&Edit": (
@@ -121,66 +164,131 @@ MENUS: dict[str, tuple[Action, ...]] = {
                lambda w: w.session.history.can_undo),
         Action("redo", "Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo",
                lambda w: w.session.history.can_redo),
-        Action("add", "Add box", lambda w: w.pointer.set_placing(not w.pointer.is_placing), "N",
-               "plus-box-outline", _has_scan),
-        Action("delete", "Delete box", lambda w: w.session.delete_selected(), "Del; Backspace",
-               "trash-can-outline", _has_selection),
-        Action("accept", "Accept box", lambda w: w.session.edit_selected(), "A", "check",
-               _has_selection),
-        Action("accept-all", "Accept all boxes",
-               lambda w: w.session.commit(w.session.document.accepting_all()), "Shift+A",
-               "check-all", _has_scan),
+        _tool("add", "click", "Add boxes by one click", "N", "plus-box-outline"),
+        _tool("rectangle", "rectangle", "Add boxes by a rectangle", "B", "selection-drag"),
+        _tool("corners", "corners", "Add boxes by three corners", "Shift+B", "vector-polyline"),
+        *_when(
+            lambda w: w.session.selection,
+            Action("copy", "Copy", lambda w: w.editing.copy(), "Ctrl+C"),
+            Action("lock", "Lock or unlock", lambda w: w.editing.toggle_lock(), "L"),
+            Action("hide", "Hide", lambda w: w.editing.hide(), "H"),
+        ),
+        *_when(
+            _has_scan,
+            Action("paste", "Paste", lambda w: w.editing.paste(), "Ctrl+V"),
+            Action("show-all", "Show hidden boxes", lambda w: w.editing.show_all(), "Shift+H"),
+            Action("select-all", "Select all", lambda w: w.editing.select_all(), "Ctrl+A"),
+            Action("classes", "Classes of this folder…",
+                   lambda w: w.filing.ask_and_set_classes(w.folder)),
+        ),
         Action("back-out", "Deselect", lambda w: w.pointer.back_out(), "Esc"),
     ),
+    "&Box": (
+        *_when(
+            _may_edit,
+            Action("refit", "Fit to its points", lambda w: w.making.refit(), "R",
+                   "arrow-collapse-all"),
+            Action("snap", "Snap to the floor", lambda w: w.editing.snap_to_floor(), "S"),
+            Action("flip", "Flip the front", lambda w: w.editing.flip(), "G"),
+            Action("quarter", "Front to the next side", lambda w: w.editing.quarter_turn(), "T"),
+            Action("turn-left", "Turn left", lambda w: w.editing.turn(1), "Q"),
+            Action("turn-right", "Turn right", lambda w: w.editing.turn(-1), "E"),
+            Action("delete", "Delete", lambda w: w.editing.delete(), "Del; Backspace"),
+        ),
+        *_when(
+            _may_edit,
+            _nudge("Forward", "Up", 1, 0, 0), _nudge("Back", "Down", -1, 0, 0),
+            _nudge("Left", "Left", 0, 1, 0), _nudge("Right", "Right", 0, -1, 0),
+            _nudge("Up", "Ctrl+Up", 0, 0, 1), _nudge("Down", "Ctrl+Down", 0, 0, -1),
+            submenu="Move",
+        ),
+        *_when(
+            _may_edit,
+            _resize("Longer", "Shift+Up", 1, 0, 0), _resize("Shorter", "Shift+Down", -1, 0, 0),
+            _resize("Wider", "Shift+Right", 0, 1, 0), _resize("Narrower", "Shift+Left", 0, -1, 0),
+            _resize("Taller", "Ctrl+Shift+Up", 0, 0, 1),
+            _resize("Lower", "Ctrl+Shift+Down", 0, 0, -1),
+            submenu="Make it",
+        ),
+        *_when(_has_scan, *map(_class, range(10)), submenu="Set the class"),
+        _toggle("tilting", "Pitch and roll"),
+    ),
+    "&Review": (
+        *_when(
+            _may_edit,
+            Action("accept", "Accept and go on", lambda w: w.reviewing.accept(), "A", "check"),
+            Action("reject", "Reject and go on", lambda w: w.reviewing.reject(), "X", "close"),
+        ),
+        *_when(
+            _has_scan,
+            Action("next-box", "Next box", lambda w: w.reviewing.step(1), "Space"),
+            Action("previous-box", "Previous box", lambda w: w.reviewing.step(-1), "Shift+Space"),
+            Action("accept-all", "Accept all boxes",
+                   lambda w: w.session.commit(w.session.document.accepting_all()), "Shift+A"),
+            Action("finish", "Accept all, and go to the next scan", lambda w: w.sequence.finish(),
+                   "Ctrl+Return"),
+            Action("compare", "Compare with other labels…", lambda w: w.toggle_comparison(),
+                   checked=lambda w: w.reviewing.others is not None),
+        ),
+        Action("next-scan", "Next scan", lambda w: w.sequence.step(1), "PgDown",
+               enabled=lambda w: w.sequence.neighbour(1)),
+        Action("previous-scan", "Previous scan", lambda w: w.sequence.step(-1), "PgUp",
+               enabled=lambda w: w.sequence.neighbour(-1)),
+        Action("carry", "Carry boxes to the next scan", lambda w: w.sequence.carry(),
+               "Shift+PgDown",
+               enabled=lambda w: w.sequence.neighbour(1) and not w.sequence.reading.is_busy),
+        Action("interpolate", "Interpolate between key frames", lambda w: w.sequence.interpolate(),
+               "I", enabled=lambda w: w.sequence.folder and _has_scan(w)),
+    ),
     "&View": (
-        Action("frame-scan", "Show whole scan", lambda w: w.view.frame_scan(), "Home",
-               "fit-to-screen-outline", _has_scan),
-        Action("frame-box", "Go to selected box", lambda w: w.view.frame_selection(), "F",
-               enabled=_has_selection),
-        Action("next-stage", "Next stage", lambda w: w.session.step_stage(1), "]; .",
-               enabled=_has_trace),
-        Action("previous-stage", "Previous stage", lambda w: w.session.step_stage(-1), "[; ,",
-               enabled=_has_trace),
+        *_when(
+            _has_scan,
+            Action("frame-scan", "Show the whole scan", lambda w: w.view.frame_scan(), "Home",
+                   "fit-to-screen-outline"),
+            Action("frame-box", "Go to the selection", lambda w: w.view.frame_selection(), "F"),
+            Action("ceiling", "Cut the ceiling away", lambda w: w.toggle_ceiling(), "K",
+                   "box-cutter"),
+        ),
+        *_when(
+            _has_scan,
+            _look_from("top", "Alt+1", -90, 90, "arrow-collapse-down"),
+            _look_from("front", "Alt+2", 0, 0), _look_from("side", "Alt+3", -90, 0),
+            _look_from("back", "Alt+4", 180, 20), _look_from("corner", "Alt+5", -55, 40),
+            submenu="Look from",
+        ),
+        _tool("ruler", "ruler", "Ruler", "M", "ruler"),
+        _toggle("grid", "Ground grid", "Ctrl+G", "grid"),
+        _toggle("shading", "Depth shading", "", "box-shadow"),
+        _toggle("trajectories", "Trajectories"),
+        Action("larger", "Larger points", lambda w: w.looks.scale_points(1), "+; ="),
+        Action("smaller", "Smaller points", lambda w: w.looks.scale_points(-1), "-"),
+        Action("light", "Light theme", lambda w: w.toggle_theme(), checked=lambda w: w.is_light),
+        *map(_panel, ("Scans", "Objects", "Box views", "Camera")),
     ),
     "&Model": (
-        Action("detect", "Detect", lambda w: w.modelling.detect(), "Ctrl+D", "play", _can_detect),
+        Action("detect", "Detect", lambda w: w.modelling.detect(), "Ctrl+D", "play", _can_run),
         Action("cancel", "Cancel", lambda w: w.modelling.cancel(), "Ctrl+.", "stop",
                lambda w: w.runner.job.is_busy and not w.is_learning),
+        *_when(
+            lambda w: w.session.trace,
+            Action("next-stage", "Next stage", lambda w: w.session.step_stage(1), "]; ."),
+            Action("previous-stage", "Previous stage", lambda w: w.session.step_stage(-1), "[; ,"),
+        ),
         *(_assist(model) for model in MODELS if model.task in ASSISTANCE),
-        Action("open-weights", "Open weights…", lambda w: w.modelling.ask_and_choose_weights(),
-               enabled=_is_idle),
-        Action("download", "Download weights…", lambda w: w.modelling.ask_and_download(),
-               enabled=_is_idle),
+        *_when(
+            _is_idle,
+            Action("open-weights", "Open weights…", lambda w: w.modelling.ask_and_choose_weights()),
+            Action("download", "Download weights…", lambda w: w.modelling.ask_and_download()),
+        ),
         Action("settings", "Detector's settings…", lambda w: w.modelling.ask_and_change_settings(),
-               enabled=lambda w: _is_idle(w) and not w.runner.warming.is_busy
-               and w.chooser.model.settings),
+               enabled=lambda w: _is_idle(w) and w.modelling.has_settings),
         Action("learn", "Learn from my labels", lambda w: w.learn(), "", "school-outline",
-               lambda w: _can_detect(w) or w.is_learning),
+               lambda w: _can_run(w) or w.is_learning),
+    ),
+    "&Help": (
+        Action("palette", "Find a command…", lambda w: w.menus.ask_and_run(), "Ctrl+K", "magnify"),
+        Action("keys", "Keys…", lambda w: w.menus.ask_and_assign(), "F1"),
     ),
 }
 # fmt: on
 ACTIONS = tuple(action for menu in MENUS.values() for action in menu)
-
-
-def _trigger(action: Action, window: "MainWindow") -> None:
-    window.view.setFocus()  # which enters whatever is still being typed
-    action.run(window)
-
-
-def build_menus(window: "MainWindow") -> dict[str, QAction]:
-    built = {}
-    for title, actions in MENUS.items():
-        menus = {"": window.menuBar().addMenu(title)}
-        for action in actions:
-            if action.submenu not in menus:
-                menus[action.submenu] = menus[""].addMenu(action.submenu)
-            made = built[action.id] = menus[action.submenu].addAction(action.title)
-            made.setShortcuts(QKeySequence.listFromString(action.keys))
-            keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            made.setToolTip(
-                f"{action.submenu} {action.title}".strip(" …") + (f" ({keys})" if keys else "")
-            )
-            if action.icon:
-                made.setIcon(icon(action.icon))
-            made.triggered.connect(lambda _=False, action=action: _trigger(action, window))
-    return built

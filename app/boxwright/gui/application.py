@@ -4,26 +4,44 @@ import signal
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QOpenGLContext
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from boxwright.gui import preferences
+from boxwright.gui.panels.banner import sentence
 from boxwright.gui.theme import apply_theme
 from boxwright.gui.window import MainWindow
+from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
 from boxwright_resources import SAMPLE_ROOM, SAMPLE_ROOM_BOXES
 
+NO_OPENGL = (
+    "the window needs OpenGL 2.1, and no driver for it was found; install the graphics card's, or "
+    "on Linux Mesa's (apt install libgl1-mesa-dri). The other commands work without it"
+)
+ADVICE_MILLISECONDS = 60_000
+
 
 def run(path: Path | None) -> int:
-    path = path or sample_room()
     # pyqtgraph keeps one shader program for all its views.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["boxwright"])
-    apply_theme(application)
+    apply_theme(light=preferences.recall("light", False))
+    if not has_opengl():
+        QTimer.singleShot(ADVICE_MILLISECONDS, application.closeAllWindows)
+        QMessageBox.critical(None, "Boxwright", sentence(NO_OPENGL))
+        raise BoxwrightError(NO_OPENGL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is on disk already
     window = MainWindow()
     window.show()
-    window.open(path)
+    window.open(path or sample_room(), remember=path is not None)
     return application.exec()
+
+
+def has_opengl() -> bool:
+    context = QOpenGLContext()
+    return context.create() and not context.isOpenGLES() and context.format().version() >= (2, 1)
 
 
 def sample_room() -> Path:

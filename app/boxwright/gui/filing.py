@@ -1,25 +1,25 @@
-"""Opening scans, and saving, importing and exporting their labels."""
+"""Opening scans, and keeping their labels and classes."""
 
-from dataclasses import replace
+import os
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from boxwright.gui import dialogs, preferences
 from boxwright.gui.background import Background
+from boxwright.gui.panels.classes import ask_for_classes
 from boxwright.gui.panels.columns import ask_for_columns
 from boxwright.gui.panels.frame import ask_for_frame
 from boxwright.gui.panels.versions import ask_for_version
 from boxwright.gui.session import OpenScan, Session
+from boxwright_core.annotation.classes import ClassBook, read_classes, write_classes
+from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError, Unsettled
-from boxwright_core.formats import labels
-from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.formats.scenes import find_scans
-from boxwright_core.formats.training_sets import Layout, export_training_set
-from boxwright_core.words import counted
+
+MOST_READ_AHEAD = 5_000_000
 
 
 class Filing(QObject):
@@ -34,43 +34,48 @@ class Filing(QObject):
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
-        self.reader, self.writer = Background(self), Background(self)
-        self.listed_folder: Path | None = None
+        self.reader, self._reader_ahead = Background(self), Background(self)
+        self._ahead: OpenScan | None = None
         self._session, self._window = session, window
-
-    @property
-    def folder(self) -> Path:
-        scan = self._session.scan
-        return self.listed_folder or (scan.path.parent if scan else Path())
 
     # Scans
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *, remember: bool = True) -> None:
         """A scan or a folder. What is open stays open unless the new one can be read."""
         path = path.absolute()
         self.said.emit(f"Opening {path.name}…")
+        if remember:
+            preferences.note_recent(path)
         if path.is_dir():
-            self.reader.start(lambda _: find_scans(path), partial(self._list, path))
-        else:
-            read = preferences.reader(path.parent)
-            failed = partial(self._ask_for_columns, path)
-            self.reader.start(
-                lambda _: OpenScan.of(path, read(path)), self._show, on_failure=failed
+            self.reader.start(lambda _: find_scans(path), partial(self.folder_listed.emit, path))
+            return
+        source, ahead = _source(path), self._ahead
+        self.reader.start(
+            lambda _: ahead if ahead and ahead.source == source else OpenScan.read(source),
+            self._show,
+            on_failure=partial(self._ask_for_columns, path),
+        )
+
+    def read_ahead(self, path: Path) -> None:
+        """Any failure is told when the scan is opened."""
+        if self._session.scan is not None and len(self._session.scan.scene) < MOST_READ_AHEAD:
+            self._reader_ahead.start(
+                lambda _: OpenScan.read(_source(path)), partial(setattr, self, "_ahead")
             )
 
-    def ask_and_open_scan(self) -> None:
-        if path := dialogs.ask_for_scan(self._window, self.folder):
+    def ask_and_open_scan(self, start: Path) -> None:
+        if path := dialogs.ask_for_scan(self._window, start):
             self.open(path)
 
-    def ask_and_open_folder(self) -> None:
-        if path := dialogs.ask_for_folder(self._window, "Open folder", self.folder):
+    def ask_and_open_folder(self, start: Path) -> None:
+        if path := dialogs.ask_for_folder(self._window, "Open folder", start):
             self.open(path)
 
     def ask_and_set_frame(self) -> None:
         scan = self._session.scan
         if scan and (choices := ask_for_frame(self._window, scan.scene)) is not None:
             preferences.remember_reading(scan.path, choices)
-            self.open(scan.path)
+            self.open(scan.path, remember=False)
 
     def may_leave_scan(self) -> bool:
         session = self._session
@@ -84,10 +89,6 @@ class Filing(QObject):
                 self.ask_and_save_elsewhere()
         return session.is_saved
 
-    def _list(self, folder: Path, scans: list[Path]) -> None:
-        self.listed_folder = folder
-        self.folder_listed.emit(folder, scans)
-
     def _show(self, scan: OpenScan) -> None:
         self.said.emit("")
         if self.may_leave_scan():
@@ -100,6 +101,7 @@ class Filing(QObject):
             self.open(path)
         else:
             self.told.emit(str(error))
+            self.settled.emit()
 
     # The working file
 
@@ -108,7 +110,10 @@ class Filing(QObject):
         self._confirm_saving()
 
     def ask_and_save_elsewhere(self) -> None:
-        folder = dialogs.ask_for_folder(self._window, "Save labels in", self.folder)
+        assert self._session.scan is not None
+        folder = dialogs.ask_for_folder(
+            self._window, "Save labels in", self._session.scan.path.parent
+        )
         if folder and self._session.save_in(folder):
             self._confirm_saving()
 
@@ -123,66 +128,30 @@ class Filing(QObject):
             self.saved.emit()
             self.said.emit(f"Labels are saved in {self._session.store.path}")
 
-    # Other formats
+    # Classes
 
-    def ask_and_import(self) -> None:
-        scan = self._session.scan
-        if scan and (path := dialogs.ask_for_labels(self._window, scan.path.parent)):
-            self.import_labels(labels.LabelFile(path, scan.path))
-
-    def import_labels(self, file: labels.LabelFile, format_id: str | None = None) -> None:
+    def read_classes(self, folder: Path) -> None:
         try:
-            imported = labels.import_labels(file, format_id)
-        except labels.UnclearFormatError as error:
-            titles = {labels.label_format(choice).title: choice for choice in error.choices}
-            if title := dialogs.ask_to_settle(self._window, error, list(titles)):
-                self.import_labels(file, titles[title])
-        except labels.UnclearFrameError as error:
-            if frame := dialogs.ask_to_settle(self._window, error, error.choices):
-                self.import_labels(replace(file, frame=frame), format_id)
+            self._session.book = read_classes(_home(folder))
         except BoxwrightError as error:
-            if calibrated := self._calibrated(file, error):
-                self.import_labels(calibrated, format_id)
-        else:
-            self._session.commit(imported.added_to(self._session.document))
-            self.said.emit(f"Imported {counted(len(imported.document.visible), 'box')}")
-            if imported.notes:
-                self.told.emit("; ".join(imported.notes))
+            self._session.book = ClassBook()
+            self.told.emit(str(error))
 
-    def ask_and_export(self, target: labels.LabelFormat) -> None:
-        scan = self._session.scan
-        if scan and (path := dialogs.ask_for_export(self._window, scan.path, target)):
-            self._export(labels.LabelFile(path, scan.path), target)
+    def ask_and_set_classes(self, folder: Path) -> None:
+        session = self._session
+        if (book := ask_for_classes(self._window, session.book, session.classes)) is not None:
+            session.book = book
+            session.announce()
+            try:
+                write_classes(book, _home(folder))
+            except BoxwrightError as error:
+                self.told.emit(str(error))
 
-    def ask_and_export_set(self, layout: Layout) -> None:
-        folder, read = self.folder, preferences.reader(self.folder)
-        elsewhere = preferences.labels_folder(folder)
 
-        def export(out: Path, report: Any) -> labels.ExportReport:
-            scans = find_labelled_scans(folder, elsewhere, labels.NATIVE.id, read=read)
-            return export_training_set(scans, out, layout.id)
+def _home(folder: Path) -> Path:
+    return preferences.labels_folder(folder) or folder
 
-        if parent := dialogs.ask_for_folder(self._window, "Put the training set in", folder.parent):
-            self.said.emit("Exporting…")
-            self.writer.start(partial(export, parent / f"{folder.name}-{layout.id}"), self._report)
 
-    def _export(self, file: labels.LabelFile, target: labels.LabelFormat) -> None:
-        try:
-            self._report(labels.export_labels(self._session.document, file, target.id))
-        except BoxwrightError as error:
-            if calibrated := self._calibrated(file, error):
-                self._export(calibrated, target)
-
-    def _report(self, report: labels.ExportReport) -> None:
-        self.said.emit("; ".join([f"Exported to {report.path}", *report.sentences()]))
-        if report.changes.shift or report.changes.renamed or report.notes:
-            self.told.emit(str(report))
-
-    def _calibrated(self, file: labels.LabelFile, error: BoxwrightError) -> labels.LabelFile | None:
-        """With a calibration, if that is what it lacks and the user has one."""
-        if isinstance(error, labels.MissingCalibrationError) and file.calibration is None:
-            path = dialogs.ask_for_calibration(self._window, file.path.parent)
-            if path:
-                return replace(file, calibration=path)
-        self.told.emit(str(error))
-        return None
+def _source(path: Path) -> Source:
+    changed = path.stat().st_mtime_ns if os.access(path, os.F_OK) else 0
+    return Source(path, tuple(preferences.reading(path).items()), changed)

@@ -27,17 +27,22 @@ class Modelling(QObject):
     progressed = Signal(str)
     suggested = Signal(str, object)
     """A sentence, and the function that takes the suggestion."""
+    detected = Signal(object)
     device_known = Signal(str)
 
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, runner: Runner, window: QWidget) -> None:
         super().__init__(window)
-        self.runner, self.chooser = Runner(self), ModelChooser()
+        self.runner, self.chooser = runner, ModelChooser()
         self._session, self._window = session, window
         self._card: Card | None = None
         self._assistants: dict[str, tasks.Choice] = {}
         self.runner.loaded.connect(self._note_detector)
         self.chooser.changed.connect(self.prepare)
         session.scan_changed.connect(self._suit_scan)
+
+    @property
+    def has_settings(self) -> bool:
+        return bool(self.chooser.model.settings) and not self.runner.warming.is_busy
 
     def prepare(self) -> None:
         self.runner.prepare(self.chooser.choice)
@@ -50,7 +55,7 @@ class Modelling(QObject):
         if (scan := self._session.scan) is not None:
             self.said.emit("Detecting…")
             self.runner.start(
-                partial(tasks.trace, self.chooser.choice, scan.scene.surface, None),
+                partial(tasks.detect, self.chooser.choice, scan.source),
                 partial(self._show_detection, scan),
                 lambda stage: self.progressed.emit(f"Detecting: {stage} done"),
             )
@@ -64,7 +69,7 @@ class Modelling(QObject):
             )
             self.said.emit(f"Running {model.title}…")
             box = None if entry is None else as_boxes([entry])
-            task = partial(tasks.trace, choice, scan.scene.surface, box)
+            task = partial(tasks.assist, choice, scan.source, box)
             self.runner.start(task, partial(self._show_assistance, scan, entry), lambda _: None)
 
     def ask_and_choose_weights(self) -> None:
@@ -115,13 +120,18 @@ class Modelling(QObject):
     def _note_detector(self, loaded: tasks.Loaded) -> None:
         self._card, self._session.model_classes = loaded.card, loaded.card.classes
         self.device_known.emit(loaded.device)
+        if not self._session.is_dragging:
+            self._session.announce()
 
     def _show_detection(self, scan: OpenScan, traced: tasks.Traced) -> None:
         if scan is not self._session.scan:
             self.said.emit("")
             return
-        self._session.take_detection(traced.trace, traced.origin)
-        count, seconds = len(traced.trace.boxes), sum(s.seconds for s in traced.trace.stages)
+        self.detected.emit(traced)
+        count, seconds = (
+            int((traced.trace.boxes.scores >= traced.card.suppression.min_score).sum()),
+            sum(s.seconds for s in traced.trace.stages),
+        )
         self.said.emit(f"Found {counted(count, 'object')} in {seconds * 1000:.0f} ms")
         if not count:
             self.told.emit(why_empty(scan.scene, traced.card.classes))
@@ -149,8 +159,14 @@ class Modelling(QObject):
 
     def _take(self, scan: OpenScan, entry: Annotation, box: Boxes) -> None:
         document = self._session.document
-        if scan is self._session.scan and document.find(entry.id) == entry:
-            reshaped = document.reshaping(entry.id, box)
+        if (
+            scan is self._session.scan
+            and document.find(entry.id) == entry
+            and entry.id not in self._session.locked
+        ):
+            reshaped = document.reshaping([entry.id], box)
             self._session.commit(reshaped.editing(entry.id, label=box.labels[0]))
         else:
-            self.told.emit("the box has changed since that suggestion, so it is left as it is")
+            self.told.emit(
+                "the box has been changed or locked since that suggestion, so it is left as it is"
+            )

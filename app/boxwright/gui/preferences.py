@@ -1,9 +1,12 @@
 """What the window remembers between runs."""
 
+import contextlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.request import url2pathname
 
 import platformdirs
@@ -14,10 +17,34 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import read_as_chosen
 from boxwright_core.scene import Scene
 
+Value = TypeVar("Value")
+MOST_RECENT = 10
+
 
 def settings() -> QSettings:
     path = platformdirs.user_config_path("boxwright") / "window.ini"
     return QSettings(str(path), QSettings.Format.IniFormat)
+
+
+def remember(key: str, value: object) -> None:
+    settings().setValue(key, json.dumps(value))
+
+
+def recall(key: str, usual: Value) -> Value:
+    """The usual one, if nothing of its type is stored."""
+    with contextlib.suppress(ValueError):
+        if isinstance(value := json.loads(str(settings().value(key))), type(usual)):
+            return value
+    return usual
+
+
+def recent() -> list[Path]:
+    return [Path(path) for path in recall("recent", list[str]()) if os.access(path, os.F_OK)]
+
+
+def note_recent(path: Path) -> None:
+    paths = dict.fromkeys([str(path), *recall("recent", list[str]())])
+    remember("recent", list(paths)[:MOST_RECENT])
 
 
 def labels_folder(scans: Path) -> Path | None:
@@ -46,8 +73,11 @@ def working_file(scan: Path) -> Path:
 
 def remember_reading(scan: Path, choices: Mapping[str, object]) -> None:
     """What `read_scene` is to be told of this scan."""
-    stored, key = settings(), _key(scan, "reading")
-    stored.setValue(key, json.dumps(json.loads(str(stored.value(key, "{}"))) | dict(choices)))
+    remember(_key(scan, "reading"), reading(scan) | dict(choices))
+
+
+def reading(scan: Path) -> dict[str, Any]:
+    return recall(_key(scan, "reading"), {})
 
 
 def reader(folder: Path) -> Callable[[Path], Scene]:
@@ -55,9 +85,7 @@ def reader(folder: Path) -> Callable[[Path], Scene]:
     stored, below = settings(), _key(folder, "reading")
     keys = (key for key in stored.allKeys() if key.startswith(below))
     chosen = {url2pathname(key.partition("file:||")[2].replace("|", "/")): key for key in keys}
-    return partial(
-        read_as_chosen, {Path(p): json.loads(str(stored.value(k))) for p, k in chosen.items()}
-    )
+    return partial(read_as_chosen, {Path(p): recall(k, {}) for p, k in chosen.items()})
 
 
 def _key(scans: Path, group: str = "labels") -> str:

@@ -18,6 +18,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.job = Background(self)
         self.warming = Background(self)
+        self.fitting = Background(self)
         self._worker: Worker | None = None
         self._choice: tasks.Choice | None = None
 
@@ -36,6 +37,19 @@ class Runner(QObject):
     ) -> None:
         self.job.start(partial(self._living_worker().run, task), on_done, on_progress, on_failure)
 
+    def fit(
+        self,
+        task: Task[Result],
+        on_done: Callable[[Result], None],
+        on_failure: Callable[[BoxwrightError], None],
+    ) -> None:
+        """Beside a job, whose turn it waits for."""
+        self.fitting.start(partial(self._living_worker().run, task), on_done, on_failure=on_failure)
+
+    @property
+    def has_worker(self) -> bool:
+        return self._worker is not None
+
     def cancel(self) -> None:
         if self.job.is_busy:
             self.shut_down()
@@ -48,6 +62,7 @@ class Runner(QObject):
         if self._worker is not None:
             self._worker.stop()
             self._worker = None
+        self.fitting.abandon()
 
     def _living_worker(self) -> Worker:
         if self._worker is None or not self._worker.is_alive:

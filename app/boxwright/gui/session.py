@@ -1,19 +1,24 @@
 """The open scan and all that is known of it. Widgets show this, and change it only through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from boxwright.gui import preferences
+from boxwright.gui import preferences, theme
 from boxwright.gui.viewport.cloud import Cloud
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.classes import ClassBook
+from boxwright_core.annotation.document import Annotation, Document, as_boxes
 from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore, document_path
-from boxwright_core.boxes import UNLABELLED, Boxes, class_key
+from boxwright_core.arrays import Floats
+from boxwright_core.boxes import Boxes, class_key
+from boxwright_core.class_sets import class_colour
+from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.frame.assumptions import assumptions
 from boxwright_core.scene import Scene
@@ -22,21 +27,30 @@ from boxwright_core.trace import Stage, Trace
 
 @dataclass(frozen=True)
 class OpenScan:
-    path: Path
+    source: Source
     scene: Scene
     cloud: Cloud
     assumed: str
     """Its frame, in one line."""
 
     @classmethod
-    def of(cls, path: Path, scene: Scene) -> "OpenScan":
-        return cls(path.absolute(), scene, Cloud(scene.surface), assumptions(scene))
+    def read(cls, source: Source) -> "OpenScan":
+        scene = source.read()
+        return cls(source, scene, Cloud(scene.surface), assumptions(scene))
+
+    @property
+    def path(self) -> Path:
+        return self.source.path
 
 
 class Session(QObject):
+    """Boxes are in the working frame here, and annotations in the file's."""
+
     scan_changed = Signal()
     labels_changed = Signal()
-    """The document, the selection, or whether they are saved."""
+    """The document, the selection, what is hidden or locked, or whether they are saved."""
+    dragged = Signal()
+    """Only `selected_boxes` changed."""
     stage_changed = Signal()
     save_failed = Signal(str)
     merged = Signal()
@@ -45,24 +59,43 @@ class Session(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.scan: OpenScan | None = None
-        self.history = History(Document())
+        self.follows_on = False
+        """Whether the scan is the next sweep of the one before."""
+        self.working_from_file: Floats = np.eye(4)
+        self.history, self.book = History(Document()), ClassBook()
         self.store: DocumentStore | None = None
         self.trace: Trace | None = None
         self.stage: Stage | None = None
         """What the view shows in place of the labels."""
         self.model_classes: tuple[str, ...] = ()
-        self.last_label = UNLABELLED
-        self._selected_id: int | None = None
+        self.selected_ids: tuple[int, ...] = ()
+        self.hidden: set[int] = set()
+        self.locked: set[int] = set()
+        self.verdict_colors: dict[int, str] = {}
+        self.is_dragging = False
         self._draft: Document | None = None
+        self.announce()
+
+    # What there is
 
     @property
     def document(self) -> Document:
-        """With the gesture under way, if there is one."""
+        """With what is being tried out, if anything is."""
         return self.history.document if self._draft is None else self._draft
 
     @property
     def selected(self) -> Annotation | None:
-        return self.document.find(self._selected_id)
+        """The one that was selected last."""
+        return self.selection[-1] if self.selection else None
+
+    @property
+    def handled_box(self) -> Boxes | None:
+        has_handles = len(self.selection) == 1 and self.stage is None and self.may_edit
+        return self.selected_boxes if has_handles else None
+
+    @property
+    def may_edit(self) -> bool:
+        return bool(self.selection) and self.locked.isdisjoint(self.selected_ids)
 
     @property
     def is_saved(self) -> bool:
@@ -70,51 +103,89 @@ class Session(QObject):
 
     @property
     def classes(self) -> list[str]:
-        names = (*self.model_classes, *(entry.label for entry in self.document.visible))
-        return sorted({class_key(name): name for name in names}.values(), key=class_key)
+        """The folder's own come first, in their order."""
+        others = sorted(
+            {*self.model_classes, *(e.label for e in self.document.visible)}, key=class_key
+        )
+        spellings: dict[str, str] = {}
+        for name in (*(info.name for info in self.book.classes), *others):
+            spellings.setdefault(class_key(name), name)
+        return list(spellings.values())
+
+    def working(self, entries: Sequence[Annotation]) -> Boxes:
+        return as_boxes(entries).transformed(self.working_from_file)
+
+    def in_file(self, boxes: Boxes) -> Boxes:
+        assert self.scan is not None
+        return boxes.transformed(self.scan.scene.file_from_working)
+
+    def color_of(self, entry: Annotation) -> str:
+        chosen = self.verdict_colors.get(entry.id) or self.book.find(entry.label).colour
+        return chosen or class_colour(entry.label)
+
+    def colors(self, entries: Sequence[Annotation], opacity: float) -> Floats:
+        colors = np.reshape([theme.rgba(self.color_of(entry)) for entry in entries], (-1, 4))
+        colors[:, 3] = opacity
+        return colors
+
+    # Changes
 
     def show_scan(self, scan: OpenScan) -> None:
-        self.scan, self.trace, self.stage = scan, None, None
-        self._selected_id = self._draft = None
-        self.store, self.history = (
-            DocumentStore(preferences.working_file(scan.path)),
-            History(Document()),
-        )
-        self.scan_changed.emit()
+        before, self.scan, self.trace, self.stage = self.scan, scan, None, None
+        self.follows_on = before is not None and _follows(before, scan)
+        self.working_from_file = np.linalg.inv(scan.scene.file_from_working)
+        self.selected_ids, self._draft, self.verdict_colors = (), None, {}
+        self.hidden, self.locked = set(), set()
+        self.store, problem = DocumentStore(preferences.working_file(scan.path)), None
         try:
             self.history = History(self.store.load())
         except BoxwrightError as error:
-            self.save_failed.emit(f"{error}. It is left as it is")
+            self.history, problem = History(Document()), f"{error}. It is left as it is"
+        self._sort_out()
+        self.scan_changed.emit()
         self.stage_changed.emit()
         self.labels_changed.emit()
+        if problem:
+            self.save_failed.emit(problem)
 
-    def select(self, annotation_id: int | None) -> None:
-        self._selected_id = annotation_id
-        if self.selected is not None:
-            self.last_label = self.selected.label
-        self.labels_changed.emit()
+    def select(self, *ids: int) -> None:
+        self.selected_ids = ids
+        self.hidden -= set(ids)
+        self.announce()
 
-    def preview(self, document: Document | None) -> None:
-        """Show a gesture as it goes, with no undo step. None drops it."""
+    def drag(self, boxes: Boxes | None) -> None:
+        """Show the selection elsewhere, with no undo step. None puts it back."""
+        if boxes is None:
+            self.announce()
+        else:
+            self.selected_boxes, self.is_dragging = boxes, True
+            self.dragged.emit()
+
+    def preview(self, document: Document) -> None:
         self._draft = document
-        self.labels_changed.emit()
+        self.announce()
 
     def commit(self, document: Document) -> None:
         self.history.commit(document)
         self._settle()
 
-    def edit_selected(self, **changes: Any) -> None:
-        if self.selected is not None:
-            self.last_label = changes.get("label", self.last_label)
-            self.commit(self.document.editing(self.selected.id, **changes))
+    def reshape(self, boxes: Boxes) -> None:
+        """Give the selection these places."""
+        if self.may_edit:
+            self.commit(self.document.reshaping(self.selected_ids, self.in_file(boxes)))
 
-    def delete_selected(self) -> None:
-        if self.selected is not None:
-            self.commit(self.document.deleting(self.selected.id))
+    def edit_selected(self, **changes: Any) -> None:
+        if self.may_edit:
+            self.commit(self.document.changing(dict.fromkeys(self.selected_ids, changes)))
 
     def add(self, boxes: Boxes) -> None:
-        self._selected_id = self.document.next_id
-        self.commit(self.document.adding(boxes))
+        """From the file's coordinates."""
+        self.include(Document().adding(boxes).annotations)
+
+    def include(self, entries: Sequence[Annotation]) -> None:
+        first = self.document.next_id
+        self.selected_ids = tuple(range(first, first + len(entries)))
+        self.commit(self.document.including(entries))
 
     def undo(self) -> None:
         self.history.undo()
@@ -124,16 +195,16 @@ class Session(QObject):
         self.history.redo()
         self._settle()
 
-    def take_detection(self, trace: Trace, origin: str) -> None:
-        assert self.scan is not None
-        self.show_trace(trace, None)
-        metre = self.scan.scene.frame.metre
-        self.commit(self.history.document.with_predictions(trace.boxes, origin, metre))
-
     def restore(self, earlier: Document) -> None:
         assert self.store is not None
         self.store.keep_next_version()
         self.commit(Document(earlier.annotations, max(earlier.next_id, self.document.next_id)))
+
+    def announce(self) -> None:
+        self._sort_out()
+        self.labels_changed.emit()
+
+    # Stages
 
     def show_trace(self, trace: Trace, stage: Stage | None) -> None:
         self.trace = trace
@@ -148,12 +219,14 @@ class Session(QObject):
         stages = [*(self.trace.stages if self.trace else ()), None]
         self.show_stage(stages[(stages.index(self.stage) + by) % len(stages)])
 
-    def save(self) -> None:
+    # Saving
+
+    def save(self, *, even_if_empty: bool = False) -> None:
         if self.store is not None:
             with self._saving():
-                if rebase := self.store.save(self.history.document):
+                if rebase := self.store.save(self.history.document, even_if_empty=even_if_empty):
                     self.history.rebase(rebase)
-                    self._selected_id = self._draft = None  # its id may now be another's
+                    self.selected_ids, self._draft = (), None  # an id may now be another's
                     self.merged.emit()
 
     def catch_up(self) -> None:
@@ -179,7 +252,7 @@ class Session(QObject):
         if self.stage is not None:
             self.show_stage(None)  # no edit may happen unseen
         if self.is_saved:
-            self.labels_changed.emit()
+            self.announce()
         else:
             self.save()
 
@@ -189,4 +262,24 @@ class Session(QObject):
             yield
         except BoxwrightError as error:
             self.save_failed.emit(f"saving failed: {error}")
-        self.labels_changed.emit()
+        self.announce()
+
+    def _sort_out(self) -> None:
+        self.shown = [entry for entry in self.document.visible if entry.id not in self.hidden]
+        by_id = {entry.id: entry for entry in self.shown}
+        self.selected_ids = tuple(key for key in self.selected_ids if key in by_id)
+        self.selection = [by_id.pop(key) for key in self.selected_ids]
+        self.unselected = list(by_id.values())
+        self.selected_boxes, self.unselected_boxes = map(
+            self.working, (self.selection, self.unselected)
+        )
+        self.is_dragging = False
+
+
+def _follows(before: OpenScan, after: OpenScan) -> bool:
+    frames = (before.scene.frame, after.scene.frame)
+    return (
+        before.path.parent == after.path.parent
+        and all(frame.place == "streets" for frame in frames)
+        and np.array_equal(before.scene.file_from_working, after.scene.file_from_working)
+    )

@@ -1,68 +1,103 @@
 """Colours, icons and the style sheet."""
 
 from functools import cache
+from typing import NamedTuple
 
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
-from boxwright_core.class_sets import class_rgb
+CANVAS, ON_CANVAS = "#101318", "#b4bcc8"
+"""The views are dark in both themes, since the classes' colours are chosen for that."""
+ACCENT, WARNING, FAINT = "#4d9fff", "#f2b544", "#7b8494"
 
-CANVAS, PANEL, FIELD, LINE = "#101318", "#1a1e25", "#262c36", "#353d4a"
-TEXT, MUTED, ACCENT, WARNING = "#e4e8ee", "#929cab", "#4d9fff", "#f2b544"
 
-STYLE = f"""
-QToolBar {{ border: none; border-bottom: 1px solid {LINE}; padding: 5px 6px; spacing: 4px; }}
-QToolBar::separator {{ background: {LINE}; width: 1px; margin: 4px 6px; }}
+class Shades(NamedTuple):
+    panel: str
+    field: str
+    line: str
+    text: str
+    muted: str
+    disabled: str
+    chosen: str
+    banner: str
+
+
+DARK = Shades(
+    "#1a1e25", "#262c36", "#353d4a", "#e4e8ee", "#929cab", "#5d6674", "#24456e", "#4a3510"
+)
+LIGHT = Shades(
+    "#eef0f4", "#ffffff", "#cdd2db", "#1b2028", "#59626f", "#a3aab5", "#bcd7fa", "#fbe9c0"
+)
+
+STYLE = """
+QToolBar {{ border: none; border-bottom: 1px solid {line}; padding: 5px 6px; spacing: 4px; }}
+QToolBar::separator {{ background: {line}; width: 1px; margin: 4px 6px; }}
 QToolButton, QPushButton {{ border: none; border-radius: 5px; padding: 5px 9px; }}
-QPushButton {{ background: {FIELD}; padding: 6px 14px; }}
-QToolButton:hover, QPushButton:hover {{ background: {LINE}; }}
-QToolButton:checked {{ background: #24456e; }}
+QPushButton {{ background: {field}; padding: 6px 14px; }}
+QToolButton:hover, QPushButton:hover {{ background: {line}; }}
+QToolButton:checked {{ background: {chosen}; }}
 #stage, #qt_toolbar_ext_button {{ padding: 0; }}
-#qt_toolbar_ext_button, QFileDialog QToolButton {{ background: {MUTED}; }}
+#qt_toolbar_ext_button, QFileDialog QToolButton {{ background: {muted}; }}
 #primary {{ background: #2a72d4; color: white; font-weight: 600; }}
 #primary:hover {{ background: #3c84e6; }}
-#primary:disabled {{ background: {FIELD}; color: {MUTED}; }}
+#primary:disabled {{ background: {field}; color: {muted}; }}
 QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
-QTreeWidget, QListWidget {{ background: {PANEL}; border: none; outline: none; }}
-QTreeWidget::item, QListWidget::item {{ padding: 3px; }}
-QTreeWidget::item:selected, QListWidget::item:selected {{ background: #24456e; color: white; }}
-QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 4px; }}
-QProgressBar {{ background: {FIELD}; border: none; border-radius: 3px; max-height: 6px; }}
+QTreeView, QListWidget {{ background: {panel}; border: none; outline: none; }}
+QTreeView::item, QListWidget::item {{ padding: 3px; }}
+QTreeView::item:selected, QListWidget::item:selected {{ background: {chosen}; color: {text}; }}
+QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 4px; }}
+QProgressBar {{ background: {field}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
-QSplitter::handle {{ background: {LINE}; }}
-QStatusBar {{ border-top: 1px solid {LINE}; }}
+QSplitter::handle {{ background: {line}; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 0 8px; }}
-#quiet {{ color: {MUTED}; padding: 2px 8px; }}
-#muted {{ color: {MUTED}; }}
+#quiet {{ color: {muted}; padding: 2px 8px; }}
+#muted {{ color: {muted}; }}
+QDockWidget {{ color: {muted}; }}
+QDockWidget::title {{ background: {panel}; padding: 6px 10px 2px; }}
+QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
+QToolBar QToolButton {{ padding: 5px 6px; }}
 #heading {{ font-weight: 600; padding: 2px 0; }}
-#banner {{ background: #4a3510; border-bottom: 1px solid {WARNING}; }}
+#banner {{ background: {banner}; border-bottom: 1px solid {WARNING}; }}
 """
 
 
-def apply_theme(application: QApplication) -> None:
-    role = QPalette.ColorRole
-    palette = QPalette(QColor(FIELD), QColor(PANEL))
+def apply_theme(*, light: bool = False) -> None:
+    shades, role, application = (
+        LIGHT if light else DARK,
+        QPalette.ColorRole,
+        QApplication.instance(),
+    )
+    assert isinstance(application, QApplication)
+    palette = QPalette(QColor(shades.field), QColor(shades.panel))
     for part in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):
-        palette.setColor(part, QColor(TEXT))
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor("#5d6674"))
+        palette.setColor(part, QColor(shades.text))
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(shades.disabled))
     for part, color in (
-        (role.Base, FIELD),
-        (role.ToolTipBase, FIELD),
+        (role.Base, shades.field),
+        (role.ToolTipBase, shades.field),
         (role.Highlight, "#2a72d4"),
-        (role.PlaceholderText, MUTED),
+        (role.PlaceholderText, shades.muted),
     ):
         palette.setColor(part, QColor(color))
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(STYLE)
+    application.setStyleSheet(STYLE.format(**shades._asdict(), ACCENT=ACCENT, WARNING=WARNING))
     application.setWindowIcon(icon("cube-scan", ACCENT))
 
 
-def icon(name: str, color: str = TEXT) -> QIcon:
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=color, color_disabled="#5d6674")
+def icon(name: str, color: str | None = None) -> QIcon:
+    return _icon(name, color or QApplication.palette().text().color().name())
+
+
+@cache
+def _icon(name: str, color: str) -> QIcon:
+    made: QIcon = qtawesome.icon(
+        f"mdi6.{name}", color=color, color_disabled=QColor(123, 132, 148, 130)
+    )
     return made
 
 
@@ -74,5 +109,6 @@ def plain_label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabe
 
 
 @cache
-def class_color(name: str) -> QColor:
-    return QColor.fromRgbF(*class_rgb(name))
+def rgba(color: str) -> tuple[float, float, float, float]:
+    parsed = QColor(color)
+    return parsed.redF(), parsed.greenF(), parsed.blueF(), parsed.alphaF()

@@ -2,121 +2,227 @@
 
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
-from boxwright.gui import dialogs
-from boxwright.gui.actions import ACTIONS, build_menus
+from boxwright.gui import dialogs, preferences, theme
+from boxwright.gui.background import Background
+from boxwright.gui.editing import Editing
+from boxwright.gui.exchange import Exchange
 from boxwright.gui.filing import Filing
+from boxwright.gui.making import Making
+from boxwright.gui.menus import Menus
 from boxwright.gui.modelling import Modelling
+from boxwright.gui.panels.attributes import Attributes
 from boxwright.gui.panels.banner import Banner
-from boxwright.gui.panels.chooser import ModelChooser
+from boxwright.gui.panels.cameras import CameraPanel
 from boxwright.gui.panels.inspector import Inspector
-from boxwright.gui.panels.learning import LearningDialog
 from boxwright.gui.panels.objects import ObjectList
 from boxwright.gui.panels.scans import ScanList
 from boxwright.gui.panels.stage_strip import StageStrip
 from boxwright.gui.panels.status import StatusBar
+from boxwright.gui.panels.view_bar import ViewBar
+from boxwright.gui.reviewing import Reviewing
 from boxwright.gui.runner import Runner
+from boxwright.gui.sequence import Sequence
 from boxwright.gui.session import Session
-from boxwright.gui.toolbar import build_toolbar
-from boxwright.gui.viewport.pointer import Pointer
+from boxwright.gui.toolbar import NewClass, build_toolbar
+from boxwright.gui.viewport.drawing import Marks
+from boxwright.gui.viewport.look import Looks
+from boxwright.gui.viewport.pointer import MainPointer, Pointer
+from boxwright.gui.viewport.side_view import SIDES, SideView
 from boxwright.gui.viewport.view import Viewport
 from boxwright_core.engine.tasks import Choice
 from boxwright_core.models.table import Model
 
+if TYPE_CHECKING:
+    from boxwright.gui.panels.learning import LearningDialog
+
 WORKER_DELAY = 300  # milliseconds: the first picture comes before torch is imported
 MERGED = "another window or program changed these labels, and both sets of changes are kept"
+LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 
 
 class MainWindow(QMainWindow):
     session: Session
-    filing: Filing
-    modelling: Modelling
+    looks: Looks
     runner: Runner
-    chooser: ModelChooser
+    filing: Filing
+    exchange: Exchange
+    editing: Editing
+    making: Making
+    reviewing: Reviewing
+    sequence: Sequence
+    modelling: Modelling
     view: Viewport
-    pointer: Pointer
-    scans: ScanList
+    pointer: MainPointer
+    menus: Menus
+    panels: dict[str, QWidget]
 
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("Boxwright")
         self.setAcceptDrops(True)
-        self.setMinimumSize(960, 560)
-        self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize()))
+        self.setMinimumSize(1000, 600)
+        self.resize(QSize(1500, 940).boundedTo(self.screen().availableSize()))
         self.session = session = Session(self)
-        self.filing, self.modelling = Filing(session, self), Modelling(session, self)
-        self.runner, self.chooser = self.modelling.runner, self.modelling.chooser
-        self.view = Viewport(session)
-        self.pointer = Pointer(self.view, session)
-        self.banner, self.scans = Banner(), ScanList()
-        self.strip, self.status = StageStrip(session), StatusBar(session)
-        self.objects, self.inspector = ObjectList(session), Inspector(session)
-        self.coloring = QComboBox(minimumContentsLength=7)
-        self.commands = build_menus(self)
-        self.commands["add"].setCheckable(True)
+        self.looks, self.runner = Looks(self), Runner(self)
+        self.filing, self.exchange = Filing(session, self), Exchange(session, self)
+        self.editing, self.reviewing = Editing(session, self), Reviewing(session, self)
+        self.making = Making(session, self.editing, self.runner, self)
+        self.sequence = Sequence(session, self.making, self)
+        self.modelling = Modelling(session, self.runner, self)
         self._lay_out()
         self._connect()
         self._refresh()
         self._warm_up = QTimer(self, singleShot=True)
-        self._warm_up.timeout.connect(self.modelling.prepare)
+        self._warm_up.timeout.connect(self._start_worker)
         self._warm_up.start(WORKER_DELAY)
 
     def _lay_out(self) -> None:
-        middle, side = QWidget(), QWidget()
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.banner)
-        column.addWidget(self.view, stretch=1)
-        column.addWidget(self.strip)
-        column = QVBoxLayout(side)
-        column.addWidget(self.objects, stretch=1)
-        column.addWidget(self.inspector)
-        splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part in (self.scans, middle, side):
-            splitter.addWidget(part)
-        splitter.setStretchFactor(1, 1)
-        middle.setMinimumWidth(600)
-        splitter.setSizes([190, 900, 310])
-        self.setCentralWidget(splitter)
-        self.addToolBar(build_toolbar(self.commands, self.chooser, self.coloring))
+        session, looks = self.session, self.looks
+        self.view, self.view_bar = Viewport(session, looks), ViewBar(session, looks)
+        self.pointer = MainPointer(self.view, session, looks)
+        self.sides = {title: SideView(title, session, looks) for title in SIDES}
+        self.banner, self.strip, self.status = (
+            Banner(self.view),
+            StageStrip(session),
+            StatusBar(session),
+        )
+        self.scans, self.camera = ScanList(self.sequence), CameraPanel(session)
+        self.objects, self.inspector = (
+            ObjectList(session, self.reviewing),
+            Inspector(session, looks),
+        )
+        self.attributes = Attributes(session)
+        for side in self.sides.values():
+            Pointer(side, session, looks)
+        self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._views.addWidget(self.view)
+        self._views.addWidget(sides := _stack(*self.sides.values(), spacing=1))
+        self._views.setStretchFactor(0, 3)
+        self._views.setStretchFactor(1, 1)
+        self._views.setSizes([7500, 2500])
+        self.setCentralWidget(_stack(self.view_bar, self._views, self.strip, grows=1))
+        objects = _stack(self.objects, self.inspector, self.attributes, spacing=6, grows=0)
+        self.panels = {
+            "Box views": sides,
+            "Scans": self._dock("Scans", self.scans, LEFT, 170),
+            "Camera": self._dock("Camera", self.camera, RIGHT, 310),
+            "Objects": self._dock("Objects", objects, RIGHT, 310),
+        }
+        self.menus = Menus(self, self._views)
+        self.commands, self.chooser = self.menus.commands, self.modelling.chooser
+        self.view_bar.add_commands(self.commands)
+        self.addToolBar(build_toolbar(self.commands, self.chooser, NewClass(session, self.editing)))
         self.setStatusBar(self.status)
+        for restore, name in (
+            (self.restoreGeometry, "geometry"),
+            (self.restoreState, "panels"),
+            (self._views.restoreState, "views"),
+        ):
+            restore(QByteArray.fromHex(preferences.recall(name, "").encode()))
+        self.panels["Scans"].hide()
+        self.panels["Camera"].hide()
         self.view.setFocus()
 
+    def _dock(
+        self, title: str, content: QWidget, area: Qt.DockWidgetArea, width: int
+    ) -> QDockWidget:
+        dock = QDockWidget(title)
+        dock.setObjectName(title)
+        dock.setWidget(content)
+        dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self, self._refresh))
+        self.addDockWidget(area, dock)
+        self.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
+        return dock
+
     def _connect(self) -> None:
-        session, filing, modelling, runner = self.session, self.filing, self.modelling, self.runner
-        for job in (filing.reader, filing.writer, runner.job, runner.warming):
+        session, filing, modelling, sequence = (
+            self.session,
+            self.filing,
+            self.modelling,
+            self.sequence,
+        )
+        runner, reviewing, pointer = self.runner, self.reviewing, self.pointer
+        for job in (
+            filing.reader,
+            self.exchange.writer,
+            runner.job,
+            runner.warming,
+            sequence.reading,
+            self.camera.reading,
+        ):
             job.busy_changed.connect(self._refresh)
             job.failed.connect(self._show_failure)
-        for signal in (session.labels_changed, session.stage_changed, self.pointer.placing_changed):
+        for signal in (
+            session.labels_changed,
+            session.stage_changed,
+            pointer.tool_changed,
+            self.looks.changed,
+        ):
             signal.connect(self._refresh)
-        for part in (filing, modelling):
-            part.said.connect(self.status.activity.setText)
-            part.told.connect(self._show_failure)
+        for speaker in (filing, self.exchange, modelling, sequence, reviewing, self.making):
+            speaker.said.connect(self.status.activity.setText)
+        for teller in (filing, self.exchange, modelling, sequence):
+            teller.told.connect(self._show_failure)
+        for change in (session.labels_changed, self.looks.changed, sequence.listed):
+            change.connect(self._show_trajectories)
         session.scan_changed.connect(self._show_scan)
         session.merged.connect(partial(self.banner.tell, MERGED))
-        session.save_failed.connect(
-            lambda text: self.banner.tell(
-                text, "Save in another folder…", filing.ask_and_save_elsewhere
-            )
-        )
+        elsewhere = ("Save in another folder…", filing.ask_and_save_elsewhere)
+        session.save_failed.connect(lambda problem: self.banner.tell(problem, *elsewhere))
         filing.saved.connect(self.banner.hide)
-        filing.folder_listed.connect(self.scans.list_folder)
-        filing.settled.connect(self._mark_scan)
+        filing.folder_listed.connect(sequence.list_folder)
+        filing.settled.connect(self._look_ahead)
+        sequence.wanted.connect(partial(self.open, remember=False))
+        sequence.listed.connect(lambda: self.panels["Scans"].setVisible(bool(sequence.scans)))
         modelling.progressed.connect(self.status.show_progress)
         modelling.device_known.connect(self.status.device.setText)
         modelling.suggested.connect(lambda text, take: self.banner.tell(text, "Apply", take))
+        modelling.detected.connect(reviewing.take_detection)
+        reviewing.went_to_box.connect(self.view.frame_selection)
+        reviewing.compared.connect(self._show_comparison)
+        pointer.clicked_object.connect(self.making.fit_at)
+        pointer.drew_region.connect(self.making.fit_in)
+        pointer.drew_box.connect(self.making.add_drawn)
+        pointer.tool_changed.connect(lambda: self.strip.show_hint(pointer.tool))
+        self.camera.found.connect(self.panels["Camera"].setVisible)
         self.status.frame.clicked.connect(self.commands["scan-frame"].trigger)
-        self.scans.chosen.connect(self.open)
-        self.coloring.currentTextChanged.connect(self.view.color_by)
 
-    def open(self, path: Path) -> None:
+    # Actions that involve several parts
+
+    @property
+    def folder(self) -> Path:
+        scan = self.session.scan
+        return self.sequence.folder or (scan.path.parent if scan else Path())
+
+    @property
+    def is_light(self) -> bool:
+        return bool(preferences.recall("light", False))
+
+    @property
+    def is_learning(self) -> bool:
+        return "learning" in vars(self) and self.learning.is_learning
+
+    @cached_property
+    def learning(self) -> "LearningDialog":
+        from boxwright.gui.panels.learning import LearningDialog
+
+        dialog = LearningDialog(self.runner, self)
+        dialog.learnt.connect(self.chooser.list_again)
+        dialog.chosen.connect(lambda path: self.modelling.try_weights(Choice(path)))
+        return dialog
+
+    def open(self, path: Path, *, remember: bool = True) -> None:
         self.view.setFocus()  # which enters whatever is still being typed
-        self.filing.open(path)
+        self.filing.open(path, remember=remember)
+
+    def learn(self) -> None:
+        self.learning.start(self.folder, self.chooser.choice)
 
     def assist(self, model: Model) -> None:
         self.banner.hide()
@@ -124,48 +230,62 @@ class MainWindow(QMainWindow):
             self.view.frame_selection()
         self.modelling.assist(model)
 
-    @cached_property
-    def learning(self) -> LearningDialog:
-        dialog = LearningDialog(self.runner, self)
-        dialog.learnt.connect(self.chooser.list_again)
-        dialog.chosen.connect(lambda path: self.modelling.try_weights(Choice(path)))
-        return dialog
-
-    @property
-    def is_learning(self) -> bool:
-        return "learning" in vars(self) and self.learning.is_learning
-
-    def learn(self) -> None:
-        self.learning.start(self.filing.folder, self.chooser.choice)
-        self._refresh()
-
-    def _mark_scan(self) -> None:
+    def toggle_ceiling(self) -> None:
         if self.session.scan is not None:
-            self.scans.mark(self.session.scan.path)
+            self.looks.toggle_ceiling(self.session.scan.cloud)
+
+    def toggle_comparison(self) -> None:
+        imported = self.exchange.ask_and_read() if self.reviewing.others is None else None
+        self.reviewing.compare_with(imported.document.boxes() if imported else None)
+
+    def toggle_panel(self, name: str) -> None:
+        self.panels[name].setVisible(not self.panels[name].isVisible())
+
+    def toggle_theme(self) -> None:
+        preferences.remember("light", not self.is_light)
+        theme.apply_theme(light=self.is_light)
+        self.menus.paint_icons()
+
+    # What the parts tell each other
+
+    def _start_worker(self) -> None:
+        self.modelling.prepare()
+        self.making.prepare()
 
     def _show_scan(self) -> None:
         assert self.session.scan is not None
         self.banner.hide()
         self.setWindowTitle(f"{self.session.scan.path.name} — Boxwright")
-        with QSignalBlocker(self.coloring):
-            self.coloring.clear()
-            self.coloring.addItems(self.session.scan.cloud.colorings)
+        self.filing.read_classes(self.folder)
+        if not self._warm_up.isActive():
+            self.making.prepare()
 
-    # Qt
+    def _look_ahead(self) -> None:
+        self.scans.mark()
+        if scan := self.sequence.neighbour(1):
+            self.filing.read_ahead(scan)
+
+    def _show_trajectories(self) -> None:
+        shown = self.looks.now.trajectories
+        self.view.show_guides("trajectories", self.sequence.trajectories() if shown else Marks())
+
+    def _show_comparison(self, missed: Marks, legend: str) -> None:
+        self.view.show_guides("missed", missed)
+        self.view.legend = legend
 
     def _show_failure(self, problem: str) -> None:
         self.status.activity.clear()
         self.banner.tell(problem)
 
     def _refresh(self) -> None:
-        for action in ACTIONS:
-            self.commands[action.id].setEnabled(bool(action.enabled(self)))
-        self.commands["add"].setChecked(self.pointer.is_placing)
+        self.menus.refresh()
         # Learning has a bar of its own, and animating this one would slow it down.
-        is_detecting = self.runner.job.is_busy and not self.is_learning
+        is_running = self.runner.job.is_busy and not self.is_learning
         self.status.set_busy(
-            self.filing.reader.is_busy or self.filing.writer.is_busy or is_detecting
+            self.filing.reader.is_busy or self.exchange.writer.is_busy or is_running
         )
+
+    # Qt
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -183,7 +303,25 @@ class MainWindow(QMainWindow):
         may_stop = not self.is_learning or dialogs.ask_to_stop_learning(self)
         event.setAccepted(may_stop and self.filing.may_leave_scan())
         if event.isAccepted():
+            layout = {
+                "geometry": self.saveGeometry(),
+                "panels": self.saveState(),
+                "views": self._views.saveState(),
+            }
+            for name, state in layout.items():
+                preferences.remember(name, bytes(state.data()).hex())
             self.hide()
             self._warm_up.stop()
-            self.filing.reader.abandon()
+            for job in self.findChildren(Background):
+                job.abandon()
             self.runner.shut_down()
+
+
+def _stack(*parts: QWidget, spacing: int = 0, grows: int | None = None) -> QWidget:
+    """A column. The part numbered `grows` takes the spare room, or else all do."""
+    layout = QVBoxLayout(widget := QWidget())
+    layout.setContentsMargins(*[8 * (spacing > 1)] * 4)
+    layout.setSpacing(spacing)
+    for number, part in enumerate(parts):
+        layout.addWidget(part, stretch=grows in (None, number))
+    return widget

@@ -1,17 +1,17 @@
 """The annotations of one scan. A document never changes: each edit returns a new one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 
 PERSON = "person"
+SHAPE = ("center", "size", "yaw", "tilt")
 SAME_OBJECT_OVERLAP = 0.25
 MIN_THICKNESS = 0.3  # two boxes of one door may not even touch
 
@@ -65,19 +65,34 @@ class Document(msgspec.Struct, frozen=True):
         return Document(self.annotations + added, self.next_id + len(added))
 
     def editing(self, annotation_id: int, **changes: Any) -> "Document":
-        """Change some of a box's fields, which also accepts it."""
-        changes = {"state": "accepted"} | changes
+        return self.changing({annotation_id: changes})
+
+    def changing(self, changes: Mapping[int, Mapping[str, Any]]) -> "Document":
+        """Change some fields of some boxes, by their ids. That also accepts them."""
         return self._with(
-            replace(entry, **changes) if entry.id == annotation_id else entry
+            replace(entry, **{"state": "accepted", **changes[entry.id]})
+            if entry.id in changes
+            else entry
             for entry in self.annotations
         )
 
-    def reshaping(self, annotation_id: int, box: Boxes) -> "Document":
-        """Give a box the centre, size and rotation of the one in `box`."""
-        (new,) = Document().adding(box).annotations
-        return self.editing(
-            annotation_id, center=new.center, size=new.size, yaw=new.yaw, tilt=new.tilt
+    def reshaping(self, ids: Iterable[int], boxes: Boxes) -> "Document":
+        """Give some boxes the centres, sizes and rotations of others."""
+        shapes = zip(ids, Document().adding(boxes).annotations, strict=True)
+        return self.changing(
+            {key: {name: getattr(new, name) for name in SHAPE} for key, new in shapes}
         )
+
+    def including(self, entries: Iterable[Annotation]) -> "Document":
+        """With copies of these, under new ids."""
+        added = tuple(replace(entry, id=key) for key, entry in enumerate(entries, self.next_id))
+        return Document(self.annotations + added, self.next_id + len(added))
+
+    def with_least_score(self, least: float, reserve: Iterable[Annotation]) -> "Document":
+        """Untouched predictions below it go, and those of the reserve that reach it come back."""
+        entries = {entry.id: entry for entry in (*reserve, *self.annotations)}
+        kept = [e for _, e in sorted(entries.items()) if e.state != "predicted" or e.score >= least]
+        return Document(tuple(kept), max([self.next_id, *(key + 1 for key in entries)]))
 
     def accepting_all(self) -> "Document":
         return self._with(
@@ -85,10 +100,10 @@ class Document(msgspec.Struct, frozen=True):
             for entry in self.annotations
         )
 
-    def deleting(self, annotation_id: int) -> "Document":
+    def deleting(self, *ids: int) -> "Document":
         """A model's box is kept as rejected, so that the next run does not bring it back."""
-        rejected = self.editing(annotation_id, state="rejected").annotations
-        return self._with(e for e in rejected if e.id != annotation_id or e.origin != PERSON)
+        rejected = self.changing({key: {"state": "rejected"} for key in ids}).annotations
+        return self._with(e for e in rejected if e.id not in ids or e.origin != PERSON)
 
     def with_predictions(self, boxes: Boxes, origin: str, metre: float = 1.0) -> "Document":
         """Replace the untouched predictions, except where a person has already decided.
@@ -97,9 +112,7 @@ class Document(msgspec.Struct, frozen=True):
         """
         decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
         fresh = np.ones(len(boxes), bool)
-        for overlaps in _bounds_overlap(
-            as_boxes(decided.annotations), boxes, MIN_THICKNESS * metre
-        ):
+        for overlaps in as_boxes(decided.annotations).rough_overlaps(boxes, MIN_THICKNESS * metre):
             # Only the best match is that object. The others are its neighbours.
             if overlaps.max(initial=0) > SAME_OBJECT_OVERLAP:
                 fresh[overlaps.argmax()] = False
@@ -162,11 +175,3 @@ def decode_document(text: str) -> Document:
 
 def _predictions(document: Document) -> list[Annotation]:
     return [replace(entry, id=0) for entry in document.annotations if entry.state == "predicted"]
-
-
-def _bounds_overlap(first: Boxes, second: Boxes, thinnest: float) -> Floats:
-    """IoU of the axis-aligned bounds: enough to tell one object, and it needs no kernels."""
-    a, b = (boxes.axis_aligned().sizes.clip(thinnest) for boxes in (first, second))
-    reach = (a[:, None] + b) / 2 - np.abs(first.centers[:, None] - second.centers)
-    shared = np.minimum(reach, np.minimum(a[:, None], b)).clip(0).prod(axis=2)
-    return np.asarray(shared / (a.prod(axis=1)[:, None] + b.prod(axis=1) - shared))

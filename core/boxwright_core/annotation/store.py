@@ -46,7 +46,7 @@ class DocumentStore:
         self.saved = self._on_disk()
         return self.saved
 
-    def save(self, document: Document) -> Rebase | None:
+    def save(self, document: Document, *, even_if_empty: bool = False) -> Rebase | None:
         """If someone else has changed the file, their changes are kept too.
 
         What is returned then brings any other of our documents up to date with them.
@@ -56,7 +56,7 @@ class DocumentStore:
             if self.path.exists() and on_disk != base:
                 rebase = partial(merged, base, theirs=on_disk)
                 document = rebase(document)
-            if document != on_disk:
+            if document != on_disk or (even_if_empty and not self.path.exists()):
                 is_due = time.monotonic() - self._last_version > SECONDS_BETWEEN_VERSIONS
                 if self.path.exists() and (rebase or is_due):
                     keep_version(self.path)

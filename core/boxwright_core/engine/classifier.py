@@ -40,7 +40,7 @@ class PieceModel(LoadedModel):
 class Classifier(PieceModel):
     @property
     def finds_fronts(self) -> bool:
-        return self._family.calibrate is not None
+        return self._family.own_fronts is not None
 
     def classify(
         self, scene: Scene, boxes: Boxes | None = None, among: Iterable[str] | None = None

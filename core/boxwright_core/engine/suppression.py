@@ -11,6 +11,7 @@ from boxwright_core.models.family import Proposals
 from boxwright_kernels import box_iou, non_maximum_suppression, points_in_boxes
 
 EMPTY = -1
+MERGED_INTO_ONE = 0.45  # two survivors can be averaged towards the same neighbours
 
 
 class Verdict(NamedTuple):
@@ -25,24 +26,28 @@ def suppress(
 ) -> Verdict:
     boxes = proposals.boxes
     filled = points_in_boxes(xyz, boxes, rules.min_points).counts >= rules.min_points
-    compared = axis_aligned(boxes) if rules.by_bounds else boxes.clone()
-    compared[..., 3:6].clamp_(min=rules.min_thickness)
-    overlaps = box_iou(compared, compared, birds_eye=rules.birds_eye)
-    overlaps *= filled[:, :, None] & filled[:, None]
+    overlaps = _overlaps(boxes, filled, rules)
     across = rules.max_overlap_across_classes
     surest, classes = proposals.class_probabilities.max(2)
     rivalry = overlaps
     if within_class or across is not None:
         rivalry = overlaps * (classes[:, :, None] == classes[:, None])
     winners = non_maximum_suppression(rivalry, proposals.objectness, rules.max_overlap)
-    if across is not None and not within_class:
-        alive = winners == torch.arange(boxes.shape[1], device=boxes.device)
-        twins = overlaps * (alive[:, :, None] & alive[:, None])
-        best_twins = non_maximum_suppression(twins, proposals.objectness * surest, across)
-        winners = best_twins.gather(1, winners.long())
     if rules.merge:
         proposals = _merged(proposals, rivalry * (rivalry > rules.max_overlap))
+        across = across or MERGED_INTO_ONE
+    if across is not None and not within_class:
+        alive = filled & (winners == torch.arange(boxes.shape[1], device=boxes.device))
+        twins = _overlaps(proposals.boxes, alive, rules)
+        best_twins = non_maximum_suppression(twins, proposals.objectness * surest, across)
+        winners = best_twins.gather(1, winners.long())
     return Verdict(torch.where(filled, winners, EMPTY), proposals)
+
+
+def _overlaps(boxes: Tensor, counted: Tensor, rules: Suppression) -> Tensor:
+    compared = axis_aligned(boxes) if rules.by_bounds else boxes.clone()
+    compared[..., 3:6].clamp_(min=rules.min_thickness).mul_(counted[..., None])
+    return box_iou(compared, compared, birds_eye=rules.birds_eye)
 
 
 def _merged(proposals: Proposals, agreement: Tensor) -> Proposals:

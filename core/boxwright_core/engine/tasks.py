@@ -1,14 +1,17 @@
 """What the window asks of its worker. Importing this module imports no torch."""
 
-from collections.abc import Callable
+import contextlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.worker import Report
+from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import refusing
+from boxwright_core.formats.scenes import read_scene
 from boxwright_core.models.cards import Card
 from boxwright_core.models.downloads import Published
 from boxwright_core.models.table import find_model
@@ -18,6 +21,9 @@ from boxwright_core.training.plan import Job, Outcome
 
 if TYPE_CHECKING:
     from boxwright_core.engine.loading import Runnable
+    from boxwright_core.fitting.fitter import Fitter
+
+LEAST_CANDIDATE = 0.05
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,22 @@ def _load(choice: Choice, changed: int) -> "Runnable":
     from boxwright_core.engine.loading import load_model
 
     return load_model(None, choice.weights, choice.device, dict(choice.settings))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A scan, which the worker reads for itself: to send a large one would stall the window."""
+
+    path: Path
+    choices: tuple[tuple[str, Any], ...] = ()
+    changed: int = 0
+    """When its file last did."""
+
+    def read(self) -> Scene:
+        return read_scene(self.path, **dict(self.choices))
+
+
+_scene = lru_cache(maxsize=1)(Source.read)
 
 
 @dataclass(frozen=True)
@@ -61,11 +83,45 @@ def warm_up(choice: Choice, report: Report) -> Loaded:
     return Loaded(choice, model.device, model.card)
 
 
-def trace(choice: Choice, scene: Scene, box: Boxes | None, report: Report) -> Traced:
+def detect(choice: Choice, source: Source, report: Report) -> Traced:
     """Reports the key of each stage as it ends."""
-    model = choice.load()
-    run: Callable[..., Trace] = model.trace
-    return Traced(run(scene, *([box] if box else []), on_stage=report), model.name, model.card)
+    model: Any = choice.load()
+    trace = model.trace(_scene(source), LEAST_CANDIDATE, on_stage=report)
+    return Traced(trace, model.name, model.card)
+
+
+def assist(choice: Choice, source: Source, box: Boxes | None, report: Report) -> Traced:
+    model: Any = choice.load()
+    return Traced(model.trace(_scene(source), *([box] if box else [])), model.name, model.card)
+
+
+def prepare_fitting(source: Source, report: Report) -> None:
+    _fitter(source)
+
+
+def fit_at(
+    point: Floats, label: str | None, size: tuple[float, ...] | None, source: Source, report: Report
+) -> Boxes:
+    return _fitter(source).fit(point, label, size)
+
+
+def fit_in(region: Boxes, label: str | None, source: Source, report: Report) -> Boxes:
+    return _fitter(source).fit_region(region, label)
+
+
+def refit(boxes: Boxes, keep_size: bool, source: Source, report: Report) -> list[Boxes | None]:
+    """None for a box that has no object."""
+    fitted: list[Boxes | None] = [None] * len(boxes)
+    for row in range(len(boxes)):
+        with contextlib.suppress(BoxwrightError):
+            fitted[row] = _fitter(source).refit(boxes[row], keep_size)
+    return fitted
+
+
+def _fitter(source: Source) -> "Fitter":
+    from boxwright_core.fitting.fitter import fitter_for
+
+    return fitter_for(_scene(source))
 
 
 def install(entry: Published, report: Report) -> Path:

@@ -120,5 +120,8 @@ class Family(Generic[Config, Output, Answer]):
     new_input: InputSpec
     new_suppression: Suppression = field(default_factory=Suppression)
     import_checkpoint: Callable[[Checkpoint], Weights] | None = None
-    calibrate: Callable[[Output, Labels, Config], None] | None = None
-    """Adds some objects' known fronts to the network's `fronts`, once it is trained."""
+    own_fronts: Callable[[Output, Labels, Config], Tensor] | None = None
+    """For a network that learns poses: (B, 3) known fronts, as seen from the poses that it finds.
+
+    The trainer keeps each class's usual one in the network's `fronts`.
+    """

@@ -98,7 +98,7 @@ MODELS = (
         "rotationnet:FAMILY",
         settings=("views",),
         sizes=("case",),
-        schedule=(4000, 32),
+        schedule=(6000, 32),
     ),
     Model(
         "pointnet2-parts", "PointNet++", "parts", "pointnet:POINTNET2_PARTS", schedule=(3000, 16)

@@ -1,5 +1,6 @@
 """Labelled objects as batches, cut, turned and thinned afresh each time."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,6 +57,13 @@ def object_samples(scan: LabelledScan, card: Card) -> list[ObjectSample]:
     return samples
 
 
+def evened_out(samples: Sequence[ObjectSample]) -> list[ObjectSample]:
+    """Those of rare classes are repeated, since each class has to find its own poses."""
+    counts = Counter(int(sample.classes) for sample in samples)
+    repeats = {key: round((max(counts.values()) / count) ** 0.7) for key, count in counts.items()}
+    return [sample for sample in samples for _ in range(repeats[int(sample.classes)])]
+
+
 def object_batch(
     samples: Sequence[ObjectSample], card: Card, random: np.random.Generator
 ) -> tuple[Array, ...]:
@@ -67,7 +75,7 @@ def object_batch(
 def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tuple[Array, ...]:
     rows = np.resize(random.permutation(_seen(sample, random)), card.input.points)
     turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)
-    if random.random() < ANY_HEADING or find_model(card.model).family().calibrate:
+    if random.random() < ANY_HEADING or find_model(card.model).family().own_fronts:
         turn = random.uniform(-np.pi, np.pi)
     stretch = np.diag(random.uniform(*SCALES, 3) * [1, random.choice([-1, 1]), 1])
     matrix = turn_about_z(turn)[:3, :3]

@@ -15,10 +15,12 @@ from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import build_network, config_of
 from boxwright_core.training.courses import COURSES
+from boxwright_core.training.objects import evened_out
 from boxwright_core.training.plan import Recipe
 
 MOST_GRADIENT_NORM = 30.0
 CALIBRATION_BATCHES = 100
+SAME_FRONT = math.cos(math.radians(30))
 
 
 class Trainer:
@@ -35,6 +37,8 @@ class Trainer:
         self._card, self._samples, self.recipe, self._device = start.card, samples, recipe, device
         model = find_model(start.card.model)
         self._family, self._course = model.family(), COURSES[model.task]
+        if self._family.own_fronts is not None:
+            self._samples = evened_out(samples)
         self._config = config_of(start.card)
         self._network = build_network(start).to(device).train()
         self._optimisers = _optimisers(self._network, recipe)
@@ -70,15 +74,24 @@ class Trainer:
 
     def calibrate(self) -> None:
         """Tell a model that learnt poses with no labels where the front is in each."""
-        if self._family.calibrate is not None:
-            fronts = self._network.eval().get_buffer("fronts")
-            with torch.no_grad():
-                for step in range(CALIBRATION_BATCHES):
-                    points, labels = self._batch(step)
-                    self._family.calibrate(self._network(points), labels, self._config)
-            # Of length 1, so that the objects of a later run outweigh these.
-            fronts.copy_(torch.nn.functional.normalize(fronts))
-            self._network.train()
+        if self._family.own_fronts is None:
+            return
+        known, classes = [], []
+        fronts = self._network.eval().get_buffer("fronts")
+        with torch.no_grad():
+            for step in range(min(CALIBRATION_BATCHES, len(self._samples))):
+                points, labels = self._batch(step)
+                known.append(self._family.own_fronts(self._network(points), labels, self._config))
+                classes.append(labels.classes)
+        for index in range(len(fronts)):
+            seen = torch.cat(known)[torch.cat(classes) == index]
+            if seen.any():
+                # The commonest, since the mean of a table's two fronts would point sideways.
+                alike = seen @ seen.T > SAME_FRONT
+                fronts[index] = torch.nn.functional.normalize(
+                    seen[alike[alike.sum(1).argmax()]].sum(0), dim=0
+                )
+        self._network.train()
 
     def _batch(self, step: int) -> tuple[torch.Tensor, Any]:
         recipe = self.recipe

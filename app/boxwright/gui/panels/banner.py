@@ -1,16 +1,23 @@
-"""A problem or a suggestion, shown above the view until it is dismissed. It never blocks."""
+"""A problem or a suggestion, shown on the view until it is dismissed. It never blocks."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from boxwright.gui.theme import icon, plain_label
+from boxwright.gui.theme import FAINT, icon, plain_label
 
 
 class Banner(QFrame):
-    def __init__(self) -> None:
+    """It lies over the view, so that nothing moves under the cursor when it comes."""
+
+    def __init__(self, view: QWidget) -> None:
         super().__init__()
+        column = QVBoxLayout(view)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self, alignment=Qt.AlignmentFlag.AlignBottom)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.setObjectName("banner")
         self.message = plain_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -18,7 +25,7 @@ class Banner(QFrame):
         self._remedy: Callable[[], object] | None = None
         self.offer.clicked.connect(self._take_offer)
         dismiss = QToolButton()
-        dismiss.setIcon(icon("close"))
+        dismiss.setIcon(icon("close", FAINT))
         dismiss.setToolTip("Dismiss")
         dismiss.clicked.connect(self.hide)
         row = QHBoxLayout(self)

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright.gui.tools.gestures import THINNEST
-from boxwright_core.annotation.document import Annotation, as_boxes
+from boxwright.gui.viewport.look import Looks
+from boxwright_core.annotation.document import as_boxes
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.transforms import wrap_angle
 
@@ -45,9 +46,9 @@ class NumberField(QDoubleSpinBox):
 
 
 class Inspector(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, looks: Looks) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._looks = session, looks
         self.label = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if completer := self.label.completer():  # completing inline would turn book into bookshelf
@@ -55,16 +56,22 @@ class Inspector(QWidget):
         self.label.setToolTip("Choose a class, or type a new one")
         self.center = [NumberField(-FARTHEST, FARTHEST, 0.01, 3) for _ in range(3)]
         self.extent = [NumberField(THINNEST, FARTHEST, 0.01, 3) for _ in range(3)]
-        self.yaw = NumberField(-360, 360, 1, 1)
-        self.yaw.setSuffix("°")
+        self.angles = [NumberField(-360, 360, 1, 1) for _ in range(3)]
+        self.yaw, self._heading = self.angles[0], plain_label(style="heading")
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(plain_label("Selected box", "heading"), 0, 0, 1, 4)
-        for row, title in enumerate(("Class", "Centre", "Size", "Yaw"), 1):
+        grid.addWidget(self._heading, 0, 0, 1, 4)
+        for row, title in enumerate(("Class", "Centre", "Size", "Turn"), 1):
             grid.addWidget(plain_label(title, "muted"), row, 0)
         grid.addWidget(self.label, 1, 1, 1, 3)
-        grid.addWidget(self.yaw, 4, 1)
+        for axis, (field, tip) in enumerate(
+            zip(self.angles, ("Yaw", "Pitch", "Roll"), strict=True)
+        ):
+            field.setSuffix("°")
+            field.setToolTip(tip)
+            field.valueChanged.connect(partial(self._set_angle, axis))
+            grid.addWidget(field, 4, axis + 1)
         for row, name, fields, tips in (
             (2, "center", self.center, ("x", "y", "z")),
             (3, "size", self.extent, ("Length, along the heading", "Width", "Height")),
@@ -75,13 +82,14 @@ class Inspector(QWidget):
                 grid.addWidget(field, row, axis + 1)
                 grid.setColumnStretch(axis + 1, 1)
 
-        self.yaw.valueChanged.connect(self._set_yaw)
         self.label.activated.connect(self._set_label)
         if editor := self.label.lineEdit():
             editor.editingFinished.connect(self._set_label)
             editor.returnPressed.connect(self.label.clearFocus)
         session.labels_changed.connect(self._refresh)
-        for entry in (self.label, *self.center, *self.extent, self.yaw):
+        session.dragged.connect(self._show_numbers)
+        looks.changed.connect(self._show_numbers)
+        for entry in (self.label, *self.center, *self.extent, *self.angles):
             entry.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             entry.installEventFilter(self)
         self._refresh()
@@ -98,15 +106,22 @@ class Inspector(QWidget):
             values[axis] = value
             self._session.edit_selected(**{name: tuple(values)})
 
-    def _about_up(self, entry: Annotation) -> Boxes:
-        """With its yaw about the scan's own up axis."""
+    def _placed(self) -> Boxes:
+        """The selection in the file's coordinates, with its angles about the scan's own up axis."""
         scan = self._session.scan
-        return as_boxes([entry]).transformed(np.eye(4), scan.scene.frame.up if scan else "z")
+        assert scan is not None
+        return self._session.selected_boxes.transformed(
+            scan.scene.file_from_working, scan.scene.frame.up
+        )
 
-    def _set_yaw(self, degrees: float) -> None:
-        if (selected := self._session.selected) is not None:
-            box = self._about_up(selected).changed(yaws=[math.radians(degrees)])
-            self._session.commit(self._session.document.reshaping(selected.id, box))
+    def _set_angle(self, axis: int, degrees: float) -> None:
+        session = self._session
+        if session.selected is not None and session.scan is not None and session.may_edit:
+            box = as_boxes([session.selected]).transformed(np.eye(4), session.scan.scene.frame.up)
+            angles = np.append(box.yaws, box.tilts)
+            angles[axis] = math.radians(degrees)
+            box = box.changed(yaws=angles[:1], tilts=[angles[1:]])
+            session.commit(session.document.reshaping([session.selected.id], box))
 
     def _set_label(self) -> None:
         typed, selected = self.label.currentText().strip(), self._session.selected
@@ -125,16 +140,21 @@ class Inspector(QWidget):
                 self.label.addItems(classes)
             self.label.setCurrentIndex(self.label.findText(selected.label) if selected else -1)
             self.label.setEditText(selected.label if selected else "")
-        fields = (*self.center, *self.extent, self.yaw)
-        if selected is not None:
-            values = (
-                *selected.center,
-                *selected.size,
-                math.degrees(wrap_angle(self._about_up(selected).yaws[0])),
-            )
-            for field, value in zip(fields, values, strict=True):
-                field.show_value(value)
-        else:
-            for field in fields:
-                field.clear()
-        self.setEnabled(selected is not None)
+        count, is_locked = len(self._session.selection), not self._session.may_edit
+        title = f"{count} boxes" if count > 1 else "Selected box" if count else "No box selected"
+        self._heading.setText(title + ", locked" * (is_locked and count > 0))
+        self.setEnabled(not is_locked)
+        self._show_numbers()
+
+    def _show_numbers(self) -> None:
+        fields, is_one = (
+            (*self.center, *self.extent, *self.angles),
+            len(self._session.selection) == 1,
+        )
+        box = self._placed() if is_one else Boxes(np.zeros((1, 3)), np.zeros((1, 3)))
+        angles = np.degrees(wrap_angle(np.append(box.yaws, box.tilts)))
+        for field, value in zip(fields, (*box.centers[0], *box.sizes[0], *angles), strict=True):
+            field.setEnabled(is_one)
+            field.show_value(value) if is_one else field.clear()
+        for field in self.angles[1:]:
+            field.setVisible(self._looks.now.tilting or bool(box.tilts.any()))

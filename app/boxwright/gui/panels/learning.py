@@ -21,7 +21,7 @@ from boxwright_core.training import plan
 class Curve(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def __init__(self, title: str, color: str, symbol: str | None = None) -> None:
         super().__init__(background=theme.CANVAS, enableMenu=False)
-        self.setTitle(title, color=theme.TEXT)
+        self.setTitle(title, color=theme.ON_CANVAS)
         self.setLabel("bottom", "step")
         self.getAxis("bottom").enableAutoSIPrefix(False)
         self.showGrid(y=True, alpha=0.2)

@@ -10,19 +10,24 @@ from boxwright.gui.theme import plain_label
 from boxwright_core.boxes import Boxes
 from boxwright_core.trace import Images, Segmentation, Stage, Trace
 
-EDITING_HINT = (
-    "Click a box to select it. Drag it to move it, with Shift to lift it; "
-    "drag a white dot to resize it, or the amber dot to turn it."
-)
+HINTS = {
+    "select": "Double-click an object to box it. Click a box, and drag it or its dots. "
+    "Space: next. A: accept. X: reject. F1: all keys.",
+    "click": "Click each object. Esc ends this.",
+    "rectangle": "Drag a rectangle round each object. Esc ends this.",
+    "corners": "Click a back corner, the front corner on that side, and the other front corner.",
+    "ruler": "Click two points. Esc ends this.",
+}
 
 
 class StageStrip(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._hint = HINTS["select"]
         self._trace: Trace | None = None
         self.buttons: dict[Stage | None, QToolButton] = {}
-        self.caption = plain_label(EDITING_HINT, "muted")
+        self.caption = plain_label(HINTS["select"], "muted")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._row = QHBoxLayout()
         self._row.setSpacing(2)
@@ -38,12 +43,16 @@ class StageStrip(QWidget):
         column.addWidget(self.caption)
         session.stage_changed.connect(self._refresh)
 
+    def show_hint(self, tool: str) -> None:
+        self._hint = HINTS[tool]
+        self._refresh()
+
     def _refresh(self) -> None:
         if self._session.trace is not self._trace:
             self._rebuild(self._session.trace)
         for stage, button in self.buttons.items():
             button.setChecked(stage is self._session.stage)
-        self.caption.setText(_caption(self._session.stage))
+        self.caption.setText(_caption(self._session.stage) if self._session.stage else self._hint)
 
     def _rebuild(self, trace: Trace | None) -> None:
         for button in self.buttons.values():
@@ -54,6 +63,8 @@ class StageStrip(QWidget):
             button = self.buttons[stage] = QToolButton()
             button.setText(f"{stage.title}\n{len(stage.items):,}" if stage else "Labels\nto edit")
             button.setObjectName("stage")
+            button.setToolTip(stage.title if stage else "Labels")
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setCheckable(True)
             button.setFixedHeight(self._height)
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -63,9 +74,7 @@ class StageStrip(QWidget):
             self._row.addWidget(button)
 
 
-def _caption(stage: Stage | None) -> str:
-    if stage is None:
-        return EDITING_HINT
+def _caption(stage: Stage) -> str:
     shown = "score" if isinstance(stage.items, Boxes) else next(iter(stage.values), None)
     shown = None if isinstance(stage.items, Segmentation | Images) else shown
     legend = f" Brightness shows {shown}." if shown else ""

@@ -1,22 +1,34 @@
 """Picking a box, and dragging it by its body or its handles. A `box` is `Boxes` of length 1."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from boxwright.gui.viewport.camera import Camera, Ray
+from boxwright.gui.viewport.camera import AnyCamera, FlatCamera, Ray
 from boxwright_core.arrays import Floats
-from boxwright_core.boxes import Boxes
+from boxwright_core.boxes import CORNER_SIGNS, Boxes
 from boxwright_core.transforms import wrap_angle
 
-FACES = np.concatenate([np.eye(3), -np.eye(3)])
-FRONT_FACE, TURN_HANDLE = 0, len(FACES)
+
+class Turn(NamedTuple):
+    axis: int
+    face: int
+    """The handle stands out from it."""
+
+
+SIGNS = np.concatenate([np.eye(3), -np.eye(3), CORNER_SIGNS])
+"""The handles that resize: the faces, then the corners."""
+CORNERS = range(6, len(SIGNS))
+TURN_HANDLE = len(SIGNS)
+TURNS = {TURN_HANDLE: Turn(2, 0), TURN_HANDLE + 1: Turn(1, 2), TURN_HANDLE + 2: Turn(0, 1)}
 HANDLE_RADIUS = 9  # pixels
+SMALLEST_WITH_CORNERS = 70  # pixels across, below which they would crowd out the body
 THINNEST = 0.01
 UP = np.array([0.0, 0.0, 1.0])
 
 Drag = Callable[[Ray], Boxes]
-"""The box as it is when the cursor has come to a ray."""
+"""The boxes as they are when the cursor has come to a ray."""
 
 
 def pick_box(boxes: Boxes, ray: Ray) -> int | None:
@@ -26,60 +38,96 @@ def pick_box(boxes: Boxes, ray: Ray) -> int | None:
 
 
 def handle_positions(box: Boxes) -> Floats:
-    """The middles of the six faces, then the handle that turns the box."""
     size = box.sizes[0]
-    own = np.vstack([FACES * size / 2, [size[0] / 2 + 0.3 * size.max(), 0, 0]])
-    return np.asarray(own @ box.rotations()[0].T + box.centers[0])
+    stalks = [SIGNS[turn.face] * size * 0.76 + SIGNS[turn.face] * 0.06 for turn in TURNS.values()]
+    return np.asarray(
+        np.vstack([SIGNS * size / 2, *stalks]) @ box.rotations()[0].T + box.centers[0]
+    )
 
 
-def pick_handle(box: Boxes, camera: Camera, pixel: Floats) -> int | None:
-    gaps = np.linalg.norm(camera.project(handle_positions(box))[0] - pixel, axis=1)
-    return int(gaps.argmin()) if gaps.min() < HANDLE_RADIUS else None
+def usable_handles(box: Boxes, camera: AnyCamera, tilting: bool) -> list[int]:
+    """A flat view has those that move within its plane."""
+    turns = [handle for handle in TURNS if tilting or handle == TURN_HANDLE]
+    if isinstance(camera, FlatCamera):
+        depth = _facing_axis(box, camera.axes[2])
+        faces = [face for face in range(6) if face % 3 != depth]
+        corners = [corner for corner in CORNERS if SIGNS[corner, depth] > 0]
+        return faces + corners + [handle for handle in turns if TURNS[handle].axis == depth]
+    is_large = np.ptp(camera.project(box.corners()[0])[0], axis=0).max() > SMALLEST_WITH_CORNERS
+    return [*range(len(SIGNS) if is_large else 6), *turns]
+
+
+def pick_handle(box: Boxes, camera: AnyCamera, pixel: Floats, tilting: bool) -> int | None:
+    usable = usable_handles(box, camera, tilting)
+    gaps = np.linalg.norm(camera.project(handle_positions(box)[usable])[0] - pixel, axis=1)
+    return usable[gaps.argmin()] if gaps.min() < HANDLE_RADIUS else None
 
 
 def drag_handle(box: Boxes, handle: int, grab: Ray) -> Drag:
-    return _turning(box, grab) if handle == TURN_HANDLE else _resizing(box, handle, grab)
+    return (
+        _turning(box, TURNS[handle].axis, grab) if handle in TURNS else _resizing(box, handle, grab)
+    )
 
 
-def drag_body(box: Boxes, grab: Ray, *, vertically: bool) -> Drag | None:
-    """None if the ray misses the box."""
-    distance = _entry_distances(box, grab)[0]
+def drag_body(boxes: Boxes, grab: Ray, way: str) -> Drag | None:
+    """Along the `floor`, `up`, or `across` the line of sight. None if the ray misses them all."""
+    distance = _entry_distances(boxes, grab).min(initial=np.inf)
     if not np.isfinite(distance):
         return None
     held = grab.origin + distance * grab.direction
     # Seen from the side, the floor is a line, and a pixel on it would be metres.
-    normal = UP if abs(grab.direction[2]) > 0.1 else grab.direction
+    normal = UP if way == "floor" and abs(grab.direction[2]) > 0.1 else grab.direction
 
     def moved(ray: Ray) -> Boxes:
-        if vertically:
+        if way == "up":
             step = UP * (_along_line(ray, held, UP) - _along_line(grab, held, UP))
         else:
-            step = (_on_plane(ray, held, normal) - held) * [1, 1, 0]
-        return box.changed(centers=box.centers + step)
+            step = (on_plane(ray, held, normal) - held) * [1, 1, way != "floor"]
+        return boxes.changed(centers=boxes.centers + step)
 
     return moved
 
 
-def _resizing(box: Boxes, face: int, grab: Ray) -> Drag:
-    """The opposite face stays where it is."""
-    axis, outward = face % 3, box.rotations()[0] @ FACES[face]
-    start = _along_line(grab, box.centers[0], outward)
+def on_plane(ray: Ray, point: Floats, normal: Floats) -> Floats:
+    """A ray that misses the plane, or meets it near the horizon, stops at a sane distance."""
+    reach = 10 * float(np.linalg.norm(point - ray.origin))
+    distance = (point - ray.origin) @ normal / (ray.direction @ normal or 1e-12)
+    return np.asarray(ray.origin + ray.direction * (distance if 0 < distance < reach else reach))
+
+
+def _facing_axis(box: Boxes, direction: Floats) -> int:
+    return int(np.abs(direction @ box.rotations()[0]).argmax())
+
+
+def _resizing(box: Boxes, handle: int, grab: Ray) -> Drag:
+    """The opposite faces stay where they are. A corner moves the two that are seen best."""
+    axes, signs, place = box.rotations()[0], SIGNS[handle].copy(), handle_positions(box)[handle]
+    depth = _facing_axis(box, grab.direction)
+    if handle in CORNERS:
+        signs[depth] = 0
+
+    def reached(ray: Ray) -> Floats:
+        if handle in CORNERS:
+            return np.asarray(on_plane(ray, place, axes[:, depth]) @ axes * signs)
+        return np.asarray(_along_line(ray, place, axes @ signs) * np.abs(signs))
 
     def resized(ray: Ray) -> Boxes:
-        pull = _along_line(ray, box.centers[0], outward) - start
-        growth = max(pull, THINNEST - box.sizes[0, axis])
-        sizes = box.sizes + FACES[axis] * growth
-        return box.changed(centers=box.centers + outward * growth / 2, sizes=sizes)
+        growth = np.maximum(reached(ray) - reached(grab), THINNEST - box.sizes[0]) * np.abs(signs)
+        return box.changed(
+            centers=box.centers + axes @ (signs * growth / 2), sizes=box.sizes + growth
+        )
 
     return resized
 
 
-def _turning(box: Boxes, grab: Ray) -> Drag:
-    def bearing(ray: Ray) -> float:
-        x, y, _ = _on_plane(ray, box.centers[0], UP) - box.centers[0]
-        return float(np.arctan2(y, x))
+def _turning(box: Boxes, axis: int, grab: Ray) -> Drag:
+    axes = box.rotations()[0]
 
-    return lambda ray: box.changed(yaws=wrap_angle(box.yaws + bearing(ray) - bearing(grab)))
+    def bearing(ray: Ray) -> float:
+        own = (on_plane(ray, box.centers[0], axes[:, axis]) - box.centers[0]) @ axes
+        return float(np.arctan2(own[(axis + 2) % 3], own[(axis + 1) % 3]))
+
+    return lambda ray: box.turned(axis, wrap_angle(bearing(ray) - bearing(grab)))
 
 
 def _entry_distances(boxes: Boxes, ray: Ray) -> Floats:
@@ -90,13 +138,6 @@ def _entry_distances(boxes: Boxes, ray: Ray) -> Floats:
     planes = (np.stack([-boxes.sizes, boxes.sizes]) / 2 - origins) / directions
     enter, leave = planes.min(axis=0).max(axis=1), planes.max(axis=0).min(axis=1)
     return np.where((enter <= leave) & (enter > 0), enter, np.inf)
-
-
-def _on_plane(ray: Ray, point: Floats, normal: Floats) -> Floats:
-    """A ray that misses the plane, or meets it near the horizon, stops at a sane distance."""
-    reach = 10 * float(np.linalg.norm(point - ray.origin))
-    distance = (point - ray.origin) @ normal / (ray.direction @ normal or 1e-12)
-    return np.asarray(ray.origin + ray.direction * (distance if 0 < distance < reach else reach))
 
 
 def _along_line(ray: Ray, point: Floats, direction: Floats) -> float:

@@ -1,4 +1,4 @@
-"""A perspective camera that orbits a target. Positions on screen are in Qt's logical pixels."""
+"""The views' cameras. Positions on screen are in Qt's logical pixels."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +20,8 @@ class Ray(NamedTuple):
 
 @dataclass
 class Camera:
+    """In perspective."""
+
     target: Floats = field(default_factory=lambda: np.zeros(3))
     distance: float = 10.0
     azimuth: float = np.radians(-65)
@@ -39,7 +41,7 @@ class Camera:
         return np.asarray(self.target + self.axes[2] * self.distance)
 
     @property
-    def _focal_pixels(self) -> float:
+    def focal_pixels(self) -> float:
         return float(FOCAL_LENGTH * self.size[1] / 2)
 
     def view_from_world(self) -> Floats:
@@ -57,21 +59,24 @@ class Camera:
         """(N, 2) pixels and (N,) depths. What is behind the eye is put far off the screen."""
         seen = transform_points(self.view_from_world(), points)
         depths = -seen[:, 2]
-        scale = self._focal_pixels / np.maximum(depths, 1e-9)[:, None]
+        scale = self.focal_pixels / np.maximum(depths, 1e-9)[:, None]
         pixels = seen[:, :2] * [1, -1] * scale + np.divide(self.size, 2)
         return np.where(depths[:, None] > NEAR * self.distance, pixels, -1e6), depths
 
     def ray(self, pixel: Floats) -> Ray:
-        x, y = (pixel - np.divide(self.size, 2)) / self._focal_pixels
+        x, y = (pixel - np.divide(self.size, 2)) / self.focal_pixels
         direction = np.array([x, -y, -1]) @ self.axes
         return Ray(self.eye, direction / np.linalg.norm(direction))
 
-    def orbit(self, pixels: Floats) -> None:
+    def orbit(self, pixels: Floats, pivot: Floats) -> None:
+        """The pivot stays where it is on the screen."""
+        seen = self.axes @ (self.target - pivot)
         self.azimuth -= pixels[0] * 0.006
         self.elevation = float(np.clip(self.elevation + pixels[1] * 0.006, -np.pi / 2, np.pi / 2))
+        self.target = pivot + seen @ self.axes
 
     def pan(self, pixels: Floats) -> None:
-        step = pixels * [-1, 1] * self.distance / self._focal_pixels
+        step = pixels * [-1, 1] * self.distance / self.focal_pixels
         self.target = self.target + step @ self.axes[:2]
 
     def zoom(self, factor: float, pixel: Floats, depth: float | None = None) -> None:
@@ -95,3 +100,25 @@ class Camera:
             self.distance = max(1.16 * float(needed), 0.01)
             middle = np.percentile(self.project(points)[0], [1, 99], axis=0).mean(axis=0)
             self.pan(np.divide(self.size, 2) - middle.clip(0, self.size))
+
+
+@dataclass(frozen=True, eq=False)
+class FlatCamera:
+    """Orthographic."""
+
+    target: Floats = field(default_factory=lambda: np.zeros(3))
+    axes: Floats = field(default_factory=lambda: np.eye(3))
+    scale: float = 1.0
+    """Pixels a metre."""
+    size: tuple[int, int] = (1, 1)
+
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        seen = (points - self.target) @ self.axes.T
+        return seen[:, :2] * [self.scale, -self.scale] + np.divide(self.size, 2), -seen[:, 2]
+
+    def ray(self, pixel: Floats) -> Ray:
+        x, y = (pixel - np.divide(self.size, 2)) / self.scale
+        return Ray(self.target + np.array([x, -y, FAR]) @ self.axes, -self.axes[2])
+
+
+AnyCamera = Camera | FlatCamera

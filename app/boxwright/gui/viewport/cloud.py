@@ -1,4 +1,4 @@
-"""A scan's points as they are drawn: shuffled, so that any first part is a fair sample."""
+"""A scan's points as they are drawn: in chunks, each of which is a fair sample of the whole."""
 
 from typing import Literal, get_args
 
@@ -6,52 +6,74 @@ import numpy as np
 import pyqtgraph
 
 from boxwright.gui.viewport.camera import Camera
-from boxwright_core.arrays import Floats
+from boxwright_core.annotation.review import PointIndex
+from boxwright_core.arrays import Array, Floats
 from boxwright_core.scene import Scene
 
-Coloring = Literal["RGB", "Height", "Intensity"]
+Coloring = Literal["RGB", "Height", "Intensity", "Class"]
 COLORINGS: tuple[Coloring, ...] = get_args(Coloring)
-MOST_DRAWN = 10_000_000
-MOST_PICKED = 200_000
+VERTEX = np.dtype([("position", np.float32, 3), ("color", np.uint8, 3), ("intensity", np.uint8)])
+CHUNK_POINTS, INDEXED_POINTS = 250_000, 2_000_000
 PICK_RADIUS = 7  # pixels
 
 
 class Cloud:
     def __init__(self, scene: Scene) -> None:
-        order = np.random.default_rng(0).permutation(len(scene))[:MOST_DRAWN]
-        self.points = scene.working_points.take(order, axis=0)
-        self._fields = {
-            "RGB": None if scene.colors is None else scene.colors.take(order, axis=0),
-            "Height": self.points[:, 2],
-            "Intensity": None if scene.intensity is None else scene.intensity[order],
-        }
-        self.colorings = [name for name in COLORINGS if self._fields[name] is not None]
+        self._scene, self.count = scene, len(scene)
+        self.chunks = -(-len(scene) // CHUNK_POINTS) | 1  # odd, so as to meet every beam of a LiDAR
+        self.is_dense = scene.frame.place == "rooms"
+        """Whether its points form surfaces, and not the rings of a LiDAR."""
+        lacking = {"RGB": scene.colors is None, "Intensity": scene.intensity is None}
+        self.colorings = [name for name in COLORINGS if not lacking.get(name)]
         """The first is the default."""
+        some = np.zeros(1) if scene.intensity is None else scene.intensity[:: self.chunks]
+        self._intensities = np.percentile(some, [1, 99])
+        self.first_chunk = np.random.default_rng(0).permutation(self._vertices(0))
+        self.sample = np.ascontiguousarray(self.first_chunk["position"])
+        self.heights = np.percentile(self.sample[:, 2], [0, 1, 99, 100])
+        x, y, z = np.ptp(np.percentile(self.sample[:5000], [2, 98], axis=0), axis=0)
+        self.area = 2.2 * (x * y + (x + y) * z)
+        """Roughly, of its surfaces."""
+        self.index = PointIndex(scene.working_points[:: len(scene) // INDEXED_POINTS | 1])
 
-    @property
-    def sample(self) -> Floats:
-        return self.points[:MOST_PICKED]
+    def chunk(self, number: int) -> Array:
+        """The first is shuffled, so that any first part of it is a fair sample too."""
+        return self._vertices(number) if number else self.first_chunk
 
-    def colors(self, coloring: Coloring) -> Floats:
-        """(N, 4) from 0 to 1."""
-        values = self._fields[coloring]
-        assert values is not None
-        if coloring != "RGB":
-            return ramp(values, np.percentile(values[:MOST_PICKED], [1, 99]))
-        colors = np.ones((len(values), 4), np.float32)
-        np.multiply(values, np.float32(1 / 255), out=colors[:, :3])
-        return colors
+    def pick(self, camera: Camera, pixel: Floats, heights: tuple[float, float]) -> Floats | None:
+        """The point nearest to the eye of those under the cursor that are not clipped away."""
+        origin, direction = (part.astype(np.float32) for part in camera.ray(pixel))
+        x, y, z = (self.sample[:, axis] - origin[axis] for axis in range(3))
+        along = x * direction[0] + y * direction[1] + z * direction[2]
+        steps = (x - along * direction[0], y - along * direction[1], z - along * direction[2])
+        slack = along * np.float32(PICK_RADIUS / camera.focal_pixels)
+        under = np.flatnonzero((sum(step * step for step in steps) < slack * slack) & (along > 0))
+        under = under[(heights[0] <= self.sample[under, 2]) & (self.sample[under, 2] <= heights[1])]
+        if len(under) == 0:
+            return None
+        # Of the nearest surface, the point that is closest to the cursor.
+        front = under[along[under] < along[under].min() + 4 * slack[under].min()]
+        gaps = np.linalg.norm(camera.project(self.sample[front])[0] - pixel, axis=1)
+        return np.array(self.sample[front[gaps.argmin()]], float)
 
-    def pick(self, camera: Camera, pixel: Floats) -> Floats | None:
-        """The point nearest to the eye of those under the cursor."""
-        pixels, depths = camera.project(self.sample)
-        under = np.flatnonzero(np.square(pixels - pixel).sum(axis=1) < PICK_RADIUS**2)
-        return self.points[under[depths[under].argmin()]].astype(float) if len(under) else None
+    def _vertices(self, number: int) -> Array:
+        scene, rows = self._scene, slice(number, None, self.chunks)
+        vertices = np.zeros(len(scene.working_points[rows]), VERTEX)
+        vertices["position"] = scene.working_points[rows]
+        if scene.colors is not None:
+            vertices["color"] = scene.colors[rows]
+        if scene.intensity is not None:
+            vertices["intensity"] = _steps(scene.intensity[rows], self._intensities)
+        return vertices
 
 
 def ramp(values: Floats, limits: Floats, name: str = "viridis") -> Floats:
     """(N, 4) colours. The darkest part of the scale is left out: it would vanish on the canvas."""
     table = pyqtgraph.colormap.get(name).getLookupTable(0.2, 1.0, 256, alpha=True, mode="float")
+    return np.asarray(table.astype(np.float32).take(_steps(values, limits), axis=0))
+
+
+def _steps(values: Floats, limits: Floats) -> Array:
     low, high = limits
-    steps = ((values - np.float32(low)) * np.float32(255 / max(high - low, 1e-9))).clip(0, 255)
-    return np.asarray(table.astype(np.float32).take(steps.astype(np.uint8), axis=0))
+    shares = (values - np.float32(low)) * np.float32(255 / max(high - low, 1e-9))
+    return np.asarray(shares.clip(0, 255), np.uint8)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from boxwright.gui import theme
+from boxwright_core.class_sets import class_colour
 from boxwright_core.trace import ClassScores, Images, Segmentation, Stage
 
 MARGIN, PADDING = 12, 8
@@ -40,14 +41,14 @@ def _paint_bars(painter: QPainter, shares: list[tuple[str, float]]) -> None:
     step = metrics.height() + 4
     _panel(painter, NAME_WIDTH + BAR_WIDTH + 44, step * len(shares))
     for row, (name, share) in enumerate(shares):
-        top, color = left + row * step, theme.class_color(name)
+        top, color = left + row * step, QColor(class_colour(name))
         painter.fillRect(
             QRectF(left + NAME_WIDTH, top + 4, max(BAR_WIDTH * share, 2), step - 8), color
         )
         painter.setPen(color)
         short = metrics.elidedText(name, Qt.TextElideMode.ElideRight, NAME_WIDTH - 6)
         painter.drawText(QRectF(left, top, NAME_WIDTH, step), LEFT, short)
-        painter.setPen(QColor(theme.TEXT))
+        painter.setPen(QColor(theme.ON_CANVAS))
         painter.drawText(
             QRectF(left + NAME_WIDTH + BAR_WIDTH * share + 6, top, 44, step), LEFT, f"{share:.0%}"
         )

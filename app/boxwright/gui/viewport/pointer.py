@@ -1,58 +1,46 @@
-"""What the mouse does in the 3D view."""
+"""What the mouse does in the views."""
 
-from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QSinglePointEvent, QWheelEvent
 
 from boxwright.gui.session import Session
-from boxwright.gui.tools import gestures
-from boxwright.gui.tools.placing import new_box
+from boxwright.gui.tools import gestures, placing
+from boxwright.gui.viewport.look import Looks
+from boxwright.gui.viewport.side_view import SideView
+from boxwright.gui.viewport.sketches import outline, rectangle, ruler
 from boxwright.gui.viewport.view import Viewport
 from boxwright_core.arrays import Floats
 
+Tool = Literal["select", "click", "rectangle", "corners", "ruler"]
 CLICK_SLACK = 4  # pixels
 ZOOM_A_NOTCH = 0.85
+LEFT, SHIFT, CONTROL = (
+    Qt.MouseButton.LeftButton,
+    Qt.KeyboardModifier.ShiftModifier,
+    Qt.KeyboardModifier.ControlModifier,
+)
 
 
 class Pointer(QObject):
-    placing_changed = Signal()
+    """Drags the selection and its handles, in any view."""
 
-    def __init__(self, view: Viewport, session: Session) -> None:
+    def __init__(self, view: Viewport | SideView, session: Session, looks: Looks) -> None:
         super().__init__(view)
-        self.is_placing = False
-        self._view, self._session = view, session
+        self._view, self._session, self._looks = view, session, looks
         self._pressed_at: Floats | None = None
         self._last: Floats = np.zeros(2)
         self._is_dragging = False
         self._box_drag: gestures.Drag | None = None
-        self._camera_drag: Callable[[Floats], None] = view.camera.orbit
         view.setMouseTracking(True)
         view.installEventFilter(self)
-        session.scan_changed.connect(self._drop_gesture)
-        session.stage_changed.connect(self._drop_gesture)
-
-    def set_placing(self, is_placing: bool) -> None:
-        """While placing, the next click on the scan adds a box."""
-        self.is_placing = is_placing
-        self._view.setCursor(
-            Qt.CursorShape.CrossCursor if is_placing else Qt.CursorShape.ArrowCursor
-        )
-        self.placing_changed.emit()
-
-    def back_out(self) -> None:
-        """Of the drag under way, else of placing, else of the selection."""
-        if self._box_drag is not None:
-            self._drop_gesture()
-        elif self.is_placing:
-            self.set_placing(False)
-        else:
-            self._session.select(None)
+        session.labels_changed.connect(self._notice_a_dropped_drag)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QWheelEvent):
-            self._zoom(event)
+            self._zoom(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), _pixel(event))
         elif not isinstance(event, QMouseEvent):
             return False
         elif event.type() == QEvent.Type.MouseMove:
@@ -60,79 +48,204 @@ class Pointer(QObject):
         elif event.type() == QEvent.Type.MouseButtonRelease:
             self._release(event)
         elif self._pressed_at is None:
+            self._view.setFocus()
+            self._pressed_at = self._last = _pixel(event)
+            self._is_dragging = False
             self._press(event)
         return True
 
     def _press(self, event: QMouseEvent) -> None:
-        camera, pixel = self._view.camera, _pixel(event)
-        self._pressed_at, self._last, self._is_dragging = pixel, pixel, False
-        is_left = event.button() == Qt.MouseButton.LeftButton
-        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self._camera_drag = camera.orbit if is_left and not shifted else camera.pan
-        if is_left and not self.is_placing and (box := self._view.selected_box()) is not None:
-            if (handle := gestures.pick_handle(box, camera, pixel)) is not None:
-                self._box_drag = gestures.drag_handle(box, handle, camera.ray(pixel))
-            else:
-                self._box_drag = gestures.drag_body(box, camera.ray(pixel), vertically=shifted)
+        if event.button() == LEFT:
+            self._grab("across")
+
+    def _grab(self, way: str) -> None:
+        ray, handle = self._view.camera.ray(self._last), self._handle_at(self._last)
+        if handle is not None and (box := self._session.handled_box) is not None:
+            self._box_drag = gestures.drag_handle(box, handle, ray)
+        elif self._session.stage is None and self._session.may_edit:
+            self._box_drag = gestures.drag_body(self._session.selected_boxes, ray, way)
 
     def _move(self, pixel: Floats) -> None:
-        view = self._view
         if self._pressed_at is None:
             self._hover(pixel)
         elif self._is_dragging or np.linalg.norm(pixel - self._pressed_at) > CLICK_SLACK:
             self._is_dragging = True
             if self._box_drag is None:
-                self._camera_drag(pixel - self._last)
-                view.moved()
-            elif (selected := self._session.selected) is not None:
-                box = self._box_drag(view.camera.ray(pixel))
-                box = box.transformed(np.linalg.inv(view.working_from_file))
-                self._session.preview(self._session.history.document.reshaping(selected.id, box))
+                self._drag(pixel)
+            else:
+                self._session.drag(self._box_drag(self._view.camera.ray(pixel)))
             self._last = pixel
-
-    def _hover(self, pixel: Floats) -> None:
-        view, box = self._view, self._view.selected_box()
-        handle = None if box is None else gestures.pick_handle(box, view.camera, pixel)
-        if handle != view.hovered_handle:
-            view.hovered_handle = handle
-            view.moved()
 
     def _release(self, event: QMouseEvent) -> None:
         pressed_at, drag = self._pressed_at, self._box_drag
         self._pressed_at = self._box_drag = None
-        if pressed_at is None:
-            return
-        if self._is_dragging:
-            if drag is not None:
-                self._session.commit(self._session.document)
-        elif event.button() == Qt.MouseButton.LeftButton:
-            (self._place if self.is_placing else self._select)(pressed_at)
+        if pressed_at is not None and self._is_dragging and drag is not None:
+            self._session.reshape(self._session.selected_boxes)
+        elif pressed_at is not None and event.button() == LEFT:
+            self._finish(pressed_at, event)
 
-    def _select(self, pixel: Floats) -> None:
-        if self._session.stage is None and self._view.hovered_handle is None:
-            entries = self._session.document.visible
-            hit = gestures.pick_box(self._view.working_boxes(entries), self._view.camera.ray(pixel))
-            self._session.select(None if hit is None else entries[hit].id)
+    def _hover(self, pixel: Floats) -> None:
+        if (handle := self._handle_at(pixel)) != self._view.hovered_handle:
+            self._view.hovered_handle = handle
+            self._view.update()
 
-    def _place(self, pixel: Floats) -> None:
-        session, scan = self._session, self._session.scan
-        if scan and (point := scan.cloud.pick(self._view.camera, pixel)) is not None:
-            others = self._view.working_boxes(session.document.visible)
-            box = new_box(point, scan.cloud.sample, session.last_label, others)
-            session.add(box.transformed(scan.scene.file_from_working))
-            self.set_placing(False)
+    def _handle_at(self, pixel: Floats) -> int | None:
+        box, tilting = self._session.handled_box, self._looks.now.tilting
+        if box is None:
+            return None
+        return gestures.pick_handle(box, self._view.camera, pixel, tilting)
 
-    def _zoom(self, event: QWheelEvent) -> None:
-        camera, pixel, scan = self._view.camera, _pixel(event), self._session.scan
-        point = scan.cloud.pick(camera, pixel) if scan else None
-        depth = None if point is None else float(camera.project(point[None])[1][0])
-        camera.zoom(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), pixel, depth)
-        self._view.moved()
-
-    def _drop_gesture(self) -> None:
-        if self._box_drag is not None:
+    def _notice_a_dropped_drag(self) -> None:
+        if self._box_drag is not None and self._is_dragging and not self._session.is_dragging:
             self._pressed_at = self._box_drag = None
-            self._session.preview(None)
+
+    def _zoom(self, factor: float, pixel: Floats) -> None:
+        assert isinstance(self._view, SideView)
+        self._view.zoom(factor)
+
+    def _drag(self, pixel: Floats) -> None:
+        """With no box in hand."""
+
+    def _finish(self, pressed_at: Floats, event: QMouseEvent) -> None:
+        """A click, or a drag with no box in hand."""
+
+
+class MainPointer(Pointer):
+    """Also moves the camera, selects, and works the tools."""
+
+    tool_changed = Signal()
+    clicked_object = Signal(object)
+    drew_region = Signal(object)
+    drew_box = Signal(object)
+    _view: Viewport
+
+    def __init__(self, view: Viewport, session: Session, looks: Looks) -> None:
+        super().__init__(view, session, looks)
+        self.tool: Tool = "select"
+        self._points: list[Floats] = []
+        self._way: Literal["orbit", "pan", "frame"] = "orbit"
+        self._pivot: Floats | None = None
+        self._is_double = False
+        session.scan_changed.connect(lambda: self.use(self.tool))
+
+    def use(self, tool: Tool) -> None:
+        self.tool, self._points, self._view.sketch = tool, [], None
+        self._view.setCursor(
+            Qt.CursorShape.ArrowCursor if tool == "select" else Qt.CursorShape.CrossCursor
+        )
+        self._view.update()
+        self.tool_changed.emit()
+
+    def toggle(self, tool: Tool) -> None:
+        self.use("select" if tool == self.tool else tool)
+
+    def back_out(self) -> None:
+        """Of the drag under way, else of the tool, else of a stage, else of the selection."""
+        if self._session.is_dragging:
+            self._session.drag(None)
+        elif self.tool != "select":
+            self.use("select")
+        elif self._session.stage is not None:
+            self._session.show_stage(None)
+        else:
+            self._session.select()
+
+    def _press(self, event: QMouseEvent) -> None:
+        is_left, held = event.button() == LEFT, event.modifiers()
+        self._is_double, self._pivot = event.type() == QEvent.Type.MouseButtonDblClick, None
+        self._way = "orbit" if is_left and not held & SHIFT else "pan"
+        if is_left and (self.tool == "rectangle" or held & CONTROL):
+            self._way = "frame"
+        elif is_left and self.tool == "select":
+            self._grab("up" if held & SHIFT else "floor")
+
+    def _drag(self, pixel: Floats) -> None:
+        view, step = self._view, pixel - self._last
+        assert self._pressed_at is not None
+        if self._way == "frame":
+            view.sketch = rectangle(self._pressed_at, pixel)
+        elif self._way == "pan":
+            view.camera.pan(step)
+        else:
+            self._pivot = self._pivot_for(self._pressed_at) if self._pivot is None else self._pivot
+            view.camera.orbit(step, self._pivot)
+        view.moved()
+
+    def _pivot_for(self, pixel: Floats) -> Floats:
+        """The selection if it is in view, else the point under the cursor."""
+        camera, centers = self._view.camera, self._session.selected_boxes.centers
+        if len(centers):
+            place = camera.project(centers.mean(axis=0)[None])[0][0]
+            if ((place > 0) & (place < camera.size)).all():
+                return np.asarray(centers.mean(axis=0))
+        return camera.target if (point := self._view.pick(pixel)) is None else point
+
+    def _finish(self, pressed_at: Floats, event: QMouseEvent) -> None:
+        if self._is_dragging:
+            if self._way == "frame":
+                self._frame(np.array([pressed_at, _pixel(event)]))
+        elif self.tool in ("corners", "ruler"):
+            self._add_point(pressed_at)
+        elif self.tool == "click" or self._is_double:
+            if (point := self._view.pick(pressed_at)) is not None and not self._is_double & (
+                self.tool == "click"
+            ):
+                self.clicked_object.emit(point)
+        elif self._session.stage is None and self._handle_at(pressed_at) is None:
+            self._select(pressed_at, bool(event.modifiers() & (SHIFT | CONTROL)))
+
+    def _select(self, pixel: Floats, adds: bool) -> None:
+        session = self._session
+        hit = gestures.pick_box(session.working(session.shown), self._view.camera.ray(pixel))
+        ids, before = [] if hit is None else [session.shown[hit].id], session.selected_ids * adds
+        session.select(*(key for key in (*before, *ids) if (key in before) != (key in ids)))
+
+    def _frame(self, corners: Floats) -> None:
+        self._view.sketch, (low, high) = None, self._looks.now.heights
+        if (scan := self._session.scan) is not None:
+            points = scan.cloud.sample[
+                (scan.cloud.sample[:, 2] >= low) & (scan.cloud.sample[:, 2] <= high)
+            ]
+            if (region := placing.region_in(self._view.camera, corners, points)) is not None:
+                self.drew_region.emit(region)
+
+    def _add_point(self, pixel: Floats) -> None:
+        if self.tool == "ruler" and len(self._points) == 2:
+            self._points = []
+        if (point := self._point_at(pixel)) is not None and self._session.scan is not None:
+            self._points.append(point)
+            if len(self._points) == 3:
+                self.drew_box.emit(
+                    placing.box_on_corners(np.array(self._points), self._session.scan.cloud.index)
+                )
+                self._points = []
+        self._show_points(self._points)
+
+    def _point_at(self, pixel: Floats) -> Floats | None:
+        """A box's later corners are level with its first, whether or not a point is there."""
+        if self.tool == "corners" and self._points:
+            return gestures.on_plane(self._view.camera.ray(pixel), self._points[0], gestures.UP)
+        return self._view.pick(pixel)
+
+    def _hover(self, pixel: Floats) -> None:
+        if len(self._points) == 1 or (self._points and self.tool == "corners"):
+            point = self._point_at(pixel)
+            self._show_points(self._points if point is None else [*self._points, point])
+        else:
+            super()._hover(pixel)
+
+    def _show_points(self, points: list[Floats]) -> None:
+        self._view.sketch = (
+            (ruler if self.tool == "ruler" else outline)(np.array(points)) if points else None
+        )
+        self._view.update()
+
+    def _zoom(self, factor: float, pixel: Floats) -> None:
+        camera, point = self._view.camera, self._view.pick(pixel)
+        camera.zoom(
+            factor, pixel, None if point is None else float(camera.project(point[None])[1][0])
+        )
+        self._view.moved()
 
 
 def _pixel(event: QSinglePointEvent) -> Floats:

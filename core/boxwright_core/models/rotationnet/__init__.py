@@ -11,5 +11,5 @@ FAMILY = Family(
     loss=network.loss,
     new_config=network.RotationNetConfig(),
     new_input=InputSpec(1024, features=("size",)),
-    calibrate=network.calibrate,
+    own_fronts=network.own_fronts,
 )

@@ -129,8 +129,7 @@ def decode(output: RotationNetOutput, config: RotationNetConfig) -> Opinions:
     return Opinions(scores.amax(1).log_softmax(1), fronts)
 
 
-def calibrate(output: RotationNetOutput, labels: Labels, config: RotationNetConfig) -> None:
-    """Add these objects' known fronts, as seen from their best poses, to their classes'."""
+def own_fronts(output: RotationNetOutput, labels: Labels, config: RotationNetConfig) -> Tensor:
     best = poses_for(output.logits, labels.classes, config).argmax(1)
     poses = labels.fronts.new_tensor(set_up(config.case).poses)[best]
-    output.fronts.index_add_(0, labels.classes, torch.einsum("bij,bi->bj", poses, labels.fronts))
+    return torch.einsum("bij,bi->bj", poses, labels.fronts)

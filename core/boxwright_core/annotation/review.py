@@ -1,0 +1,103 @@
+"""Finding boxes that look wrong, by themselves or beside other labels. All is in metres, z up."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from boxwright_core.annotation.classes import ClassBook
+from boxwright_core.annotation.document import MIN_THICKNESS, SAME_OBJECT_OVERLAP
+from boxwright_core.arrays import Bools, Floats
+from boxwright_core.boxes import Boxes, class_indices, class_key
+
+FEWEST_POINTS = 3
+DUPLICATE_OVERLAP = 0.6
+TOUCHING, AFLOAT, GROUND_REACH = 0.15, 0.4, 1.5
+ODD_RATIO, FEWEST_PEERS = 2.5, 4
+
+
+class Comparison(NamedTuple):
+    hits: Bools
+    """For each of our boxes. The rest are false."""
+    missed: Bools
+    """For each of the other set's."""
+
+
+class PointIndex:
+    """A sample of a scan, sorted so that the points near a box are found quickly."""
+
+    def __init__(self, points: Floats) -> None:
+        self._points = points.take(points[:, 0].argsort(), axis=0)
+        self._x, self._y = self._points[:, 0].copy(), self._points[:, 1].copy()
+
+    def near(self, center: Floats, reach: float) -> Floats:
+        """Those in a column round a point."""
+        x, y, _ = center.astype(np.float32)
+        start, stop = np.searchsorted(self._x, np.array([x - reach, x + reach], np.float32))
+        rows = slice(start, stop)
+        return self._points[rows].compress(np.abs(self._y[rows] - y) <= reach, axis=0)
+
+    def floor_under(self, box: Boxes) -> float | None:
+        """The ground that is seen under and beside a box."""
+        heights = self.near(box.centers[0], np.hypot(*box.sizes[0, :2]) / 2 + 0.3)[:, 2]
+        return float(np.percentile(heights, 2)) if len(heights) else None
+
+
+def problems(boxes: Boxes, index: PointIndex, book: ClassBook) -> list[list[str]]:
+    """For each box, the words for what is wrong with it."""
+    duplicates = _duplicates(boxes)
+    flags = {"duplicate": duplicates, "odd size": _oddly_sized(boxes, book)}
+    found = [[word for word, flagged in flags.items() if flagged[row]] for row in range(len(boxes))]
+    for words, center, size, turn in zip(
+        found, boxes.centers, boxes.sizes, boxes.rotations(), strict=True
+    ):
+        near = index.near(center, np.linalg.norm(size) / 2 + TOUCHING)
+        outside = (np.abs((near - center) @ turn) - size / 2).max(axis=1, initial=-np.inf)
+        if np.count_nonzero(outside <= 0.01) < FEWEST_POINTS:
+            words.append("empty")
+        elif not ((outside > 0.03) & (outside < TOUCHING)).any():
+            ground = index.near(center, np.linalg.norm(size) / 2 + GROUND_REACH)[:, 2].min()
+            if center[2] - size[2] / 2 - ground > AFLOAT:
+                words.append("floating")
+    return found
+
+
+def compare(ours: Boxes, others: Boxes) -> Comparison:
+    """The pairs of one class that overlap most are matched first."""
+    names = [*ours.labels, *others.labels]
+    same = class_indices(ours.labels, names)[:, None] == class_indices(others.labels, names)
+    overlaps = ours.rough_overlaps(others, MIN_THICKNESS) * same
+    hits, missed = np.zeros(len(ours), bool), np.ones(len(others), bool)
+    pairs = np.argwhere(overlaps > SAME_OBJECT_OVERLAP)
+    for row, column in pairs[np.argsort(-overlaps[tuple(pairs.T)])]:
+        if missed[column] and not hits[row]:
+            hits[row], missed[column] = True, False
+    return Comparison(hits, missed)
+
+
+def _duplicates(boxes: Boxes) -> Bools:
+    found, reaches = np.zeros(len(boxes), bool), boxes.sizes.max(axis=1, initial=0) / 2
+    for row, center in enumerate(boxes.centers):
+        near = np.abs(boxes.centers - center).max(axis=1) < reaches[row]
+        near[row] = False
+        if near.any():
+            found[row] = boxes[row].rough_overlaps(boxes[near], 0.05).max() > DUPLICATE_OVERLAP
+    return found
+
+
+def _oddly_sized(boxes: Boxes, book: ClassBook) -> Bools:
+    """In length or height, beside the class's own size or else beside most of the class."""
+
+    def measures(sizes: Floats) -> Floats:
+        return np.asarray(np.log(np.c_[sizes[:, :2].max(axis=1), sizes[:, 2]].clip(1e-3)))
+
+    members: dict[str, list[int]] = defaultdict(list)
+    for row, label in enumerate(boxes.labels):
+        members[class_key(label)].append(row)
+    odd = np.zeros(len(boxes), bool)
+    for key, rows in members.items():
+        size, found = book.find(key).size, measures(boxes.sizes[rows])
+        if size is not None or len(rows) >= FEWEST_PEERS:
+            usual = np.median(found, axis=0) if size is None else measures(np.array([size]))
+            odd[rows] = (np.abs(found - usual) > np.log(ODD_RATIO)).any(axis=1)
+    return odd
