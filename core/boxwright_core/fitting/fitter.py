@@ -7,26 +7,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxwright_core.arrays import Floats
-from boxwright_core.boxes import UNLABELLED, Boxes, class_key
+from boxwright_core.boxes import Boxes
 from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.loaded import surface_of
 from boxwright_core.engine.loading import load_model
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.fitting.habits import HABITS, ROAD_USERS, kind_of
+from boxwright_core.fitting.choosing import best_box
+from boxwright_core.fitting.classes import Wanted
+from boxwright_core.fitting.habits import HABITS
 from boxwright_core.fitting.hints import Hints
-from boxwright_core.fitting.isolating import main_cluster, nearest, object_at
+from boxwright_core.fitting.isolating import main_object, object_at, object_round
 from boxwright_core.fitting.segments import open3d
-from boxwright_core.fitting.shapes import inside
+from boxwright_core.fitting.shapes import THINNEST
 from boxwright_core.fitting.surroundings import Surroundings, Tiles
-from boxwright_core.fitting.tightening import grown, lengthwise, seen_box
-from boxwright_core.fitting.tracking import relocated
+from boxwright_core.fitting.tightening import box_from_rough
+from boxwright_core.fitting.tracking import carried
 from boxwright_core.frame.assumptions import chosen_floor
 from boxwright_core.frame.units import Place
 from boxwright_core.models.table import usual_model
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import transform_points
 
-LEAST_BELIEF = 0.01
+WIDEST = 4
+"""How many times the usual reach a region may span."""
 
 
 class Fitter:
@@ -39,56 +42,66 @@ class Fitter:
         self._habits = HABITS[scene.frame.place]
         self._hints = Hints.of(scene, detector or _usual_detector(scene.frame.place))
         self._tiles = Tiles(surface.working_points)
-        self._sizes = self._hints.sizes | {class_key(k): np.array(v) for k, v in ROAD_USERS.items()}
-        open3d()
+        open3d()  # now, and not on the first click
 
     def fit(
         self, point: ArrayLike, label: str | None = None, size: ArrayLike | None = None
     ) -> Boxes:
         """The box of the object at `point`. `size` is its class's usual one, in metres."""
         at = transform_points(self._working_from_file, _three(point, "point"))
-        near = self._surroundings(at)
-        if np.linalg.norm(near.standing[nearest(near.standing, at)] - at) > 1:
+        usual = None if size is None else _three(size, "size").clip(THINNEST)
+        wanted, near = Wanted.of(label, usual, self._hints.sizes), self._surroundings(at)
+        distances = np.linalg.norm(near.standing - at, axis=1)
+        if distances.min(initial=np.inf) > self._habits.slip:
             raise BoxwrightError("there is no object near that point")
-        kind = None if label is None else kind_of(label, self._sizes)
-        usual = self._sizes.get(kind or "") if size is None else _three(size, "size")
-        weights = self._hints.beliefs(kind, usual) * self._hints.claims(at, self._habits.margin)
-        if weights.max(initial=0) > LEAST_BELIEF:
-            box = self._hints.consensus(weights, near.standing)
-        else:
-            box = seen_box(object_at(at, near, self._habits, usual), near, self._habits)
-            box = lengthwise(box, usual)
-            if usual is not None and self._habits.one_sided:
-                box = grown(box, np.maximum(usual, box.sizes[0]))
-        return self._in_file(box, label or box.labels[0])
+        at = near.standing[distances.argmin()]
+        claims = self._hints.claims(at, self._habits.margin)
+        proposal = self._hints.consensus(claims, wanted, near.standing)
+        box = best_box(proposal, lambda: object_at(at, near, wanted.size), wanted, near)
+        return self._in_file(box, label)
 
     def fit_region(self, box: Boxes, label: str | None = None) -> Boxes:
         """The box of the main object in a rough one, which may be of any height."""
-        region = box.transformed(self._working_from_file)
-        near = self._surroundings(region.centers[0])
-        xyz = near.standing[inside(near.standing, region)[0]]
-        if len(xyz) == 0:
-            raise BoxwrightError("there is no object in that region")
-        found = seen_box(main_cluster(xyz, near, self._habits.gap), near, self._habits)
-        return self._in_file(found, label or UNLABELLED)
+        region = self._in_working(box)
+        wanted = Wanted.of(label, None, self._hints.sizes)
+        near = self._surroundings(region.centers[0], region.sizes[0, :2])
+        xyz = main_object(region, near)
+        claims = self._hints.matches(xyz, region)
+        proposal = self._hints.consensus(claims, wanted, near.standing)
+        return self._in_file(best_box(proposal, lambda: xyz, wanted, near), label)
 
     def refit(self, box: Boxes, keep_size: bool = False) -> Boxes:
-        """Tightened to its object, with its class and its front."""
-        if not keep_size:
-            return self.fit_region(box, box.labels[0]).facing(box.rotations()[:, :, 0])
-        rough = box.transformed(self._working_from_file)
-        moved = relocated(rough, self._surroundings(rough.centers[0]), self._habits)
-        return self._in_file(moved, box.labels[0])
+        """Tightened to its object, with its class and its front.
 
-    def _surroundings(self, center: Floats) -> Surroundings:
-        xyz = self._tiles.around(center, self._habits.reach)
+        With `keep_size` it only moves and turns, by up to a few metres in a street.
+        """
+        rough = self._in_working(box)
+        near = self._surroundings(rough.centers[0], rough.sizes[0, :2])
+        if keep_size:
+            fitted = carried(rough, near)
+        elif len(xyz := object_round(rough, near)):
+            usual = Wanted.of(box.labels[0], None, self._hints.sizes).size
+            fitted = box_from_rough(xyz, rough, usual, near)
+        else:
+            raise BoxwrightError("the box holds no object")
+        return self._in_file(fitted, box.labels[0]).changed(scores=box.scores)
+
+    def _surroundings(self, center: Floats, footprint: ArrayLike = 0) -> Surroundings:
+        usual = self._habits.reach
+        reach = min(max(usual, float(np.linalg.norm(footprint))), WIDEST * usual)
+        xyz = self._tiles.around(center, reach)
         if len(xyz) == 0:
-            raise BoxwrightError("there are no points near there")
+            raise BoxwrightError("the scan has no points near there")
         return Surroundings.of(xyz, center, self._habits, self._floor)
 
-    def _in_file(self, box: Boxes, label: str) -> Boxes:
+    def _in_working(self, box: Boxes) -> Boxes:
+        if len(box) != 1:
+            raise BoxwrightError(f"boxes are fitted one at a time, not {len(box)} at once")
+        return box.transformed(self._working_from_file)
+
+    def _in_file(self, box: Boxes, label: str | None) -> Boxes:
         placed = box.transformed(self._frame.file_from_working, self._frame.up)
-        return placed.changed(labels=[label], scores=None)
+        return placed.changed(labels=[label or box.labels[0]], scores=None)
 
 
 _FITTERS: WeakKeyDictionary[Scene, Fitter] = WeakKeyDictionary()

@@ -1,16 +1,23 @@
 """Planes and clusters, by Open3D. Points are in metres with z up."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from boxwright_core.arrays import Bools, Floats, Ints
-from boxwright_core.fitting.shapes import one_per_cell
+from boxwright_core.fitting.shapes import one_per_cell, plan_area, thinned
 
 PLANE_POINTS, PLANE_TRIES = 1500, 120
-MOST_CLUSTERED = 6000
+MOST_CLUSTERED = 5000
 WALLS, WALL_THICKNESS, WALL_LEAN = 4, 0.05, 0.15
 ABOVE_FURNITURE, NARROWEST_WALL = 1.0, 1.2
+SHELF_THICKNESS, SMALLEST_SHELF = 0.03, 0.12
+
+
+class Shelf(NamedTuple):
+    level: float
+    area: float
 
 
 def open3d() -> Any:
@@ -33,11 +40,7 @@ def largest_plane(xyz: Floats, tolerance: float) -> Floats | None:
 
 def clusters(xyz: Floats, gap: float) -> Ints:
     """A number for each point, shared by all that steps shorter than about `gap` connect."""
-    from scipy.spatial import KDTree  # slow to import
-
-    side = gap / 2.5
-    while len(kept := one_per_cell(xyz, side)) > MOST_CLUSTERED:
-        side *= 1.3
+    kept, side = thinned(xyz, gap / 2.5, MOST_CLUSTERED)
     numbers = np.array(_cloud(xyz[kept]).cluster_dbscan(max(gap, 1.5 * side), 1))
     return np.asarray(numbers[KDTree(xyz[kept], balanced_tree=False).query(xyz)[1]])
 
@@ -56,6 +59,15 @@ def on_walls(xyz: Floats, heights: Floats) -> Bools:
             found |= near
         high &= ~near
     return found
+
+
+def largest_shelf(xyz: Floats) -> Shelf | None:
+    """The level surface, such as a table's top, that covers most of the plan."""
+    levels = np.unique(np.round(xyz[:, 2] / SHELF_THICKNESS)) * SHELF_THICKNESS
+    slabs = (xyz[np.abs(xyz[:, 2] - level) < SHELF_THICKNESS] for level in levels)
+    slab = max(slabs, key=plan_area, default=xyz)
+    area = plan_area(slab)
+    return Shelf(float(np.median(slab[:, 2])), area) if area > SMALLEST_SHELF else None
 
 
 def _cloud(xyz: Floats) -> Any:

@@ -7,6 +7,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.transforms import turn_about_z
 
 THINNEST = 0.02
+AREA_CELL = 0.08
 HEADING_STEP = np.radians(1)
 HEADING_POINTS = 600
 
@@ -26,6 +27,19 @@ def one_per_cell(points: Floats, side: float) -> Ints:
     """The first point in each square or cube."""
     cells = np.floor(points / side).astype(np.int64) & 0xFFFFF
     return np.unique(cells @ (1 << 20 * np.arange(points.shape[1])), return_index=True)[1]
+
+
+def thinned(xyz: Floats, side: float, most: int) -> tuple[Ints, float]:
+    """One point a voxel, and the voxel's side, grown until no more than `most` are left."""
+    kept = one_per_cell(xyz, side)
+    while len(kept) > most:
+        side *= 1.1 * np.sqrt(len(kept) / most)  # as points lie on surfaces
+        kept = kept[one_per_cell(xyz[kept], side)]
+    return kept, side
+
+
+def plan_area(xyz: Floats) -> float:
+    return len(one_per_cell(xyz[:, :2], AREA_CELL)) * AREA_CELL**2
 
 
 def heading_of(xyz: Floats, noise: float, near: float = 0.0, within: float = np.pi / 4) -> float:

@@ -53,17 +53,22 @@ class Surroundings:
     """The others."""
     plane: Floats
     """The ground's z is this times (x, y, 1)."""
+    habits: Habits
 
     @classmethod
     def of(cls, xyz: Floats, center: Floats, habits: Habits, floor: float | None) -> "Surroundings":
         xyz = xyz[one_per_cell(xyz, habits.voxel)]
         plane = _ground(xyz, center, habits) if floor is None else np.array([0, 0, floor])
-        is_standing = xyz[:, 2] - xyz[:, :2] @ plane[:2] - plane[2] > habits.clearance
-        return cls(xyz[is_standing], xyz[~is_standing], plane)
+        is_standing = _heights(xyz, plane) > habits.clearance
+        return cls(xyz[is_standing], xyz[~is_standing], plane, habits)
 
-    def ground(self, xyz: Floats) -> Floats:
-        """Its z under each point."""
-        return np.asarray(xyz[..., :2] @ self.plane[:2] + self.plane[2])
+    def heights(self, xyz: Floats) -> Floats:
+        """Above the ground."""
+        return _heights(xyz, self.plane)
+
+
+def _heights(xyz: Floats, plane: Floats) -> Floats:
+    return np.asarray(xyz[..., 2] - xyz[..., :2] @ plane[:2] - plane[2])
 
 
 def _ground(xyz: Floats, center: Floats, habits: Habits) -> Floats:

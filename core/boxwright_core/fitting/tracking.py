@@ -16,9 +16,9 @@ SPILL, BARE_GROUND = 1.5, 0.3
 """What a point just outside the box and a point of ground under it cost, against one inside."""
 
 
-def relocated(box: Boxes, near: Surroundings, habits: Habits) -> Boxes:
+def carried(box: Boxes, near: Surroundings) -> Boxes:
     """Moved and turned to hold the most points and cut through the fewest. Near is better."""
-    rise = box.sizes[0, 2] / 2
+    habits, rise = near.habits, box.sizes[0, 2] / 2
     beside = near.standing[np.abs(near.standing[:, 2] - box.centers[0, 2]) < rise + habits.margin]
     tries = [_best_shift(box.changed(yaws=box.yaws + t), beside, near.lying, habits) for t in TURNS]
     return tries[int(np.argmax([merit for merit, _ in tries] * np.cos(TURNS)))][1]
