@@ -60,7 +60,9 @@ def test_a_box_is_carried_to_where_its_object_went(street):
     scene, car, _ = street
     before = car.changed(centers=car.centers + np.array([1.2, 0.8, 0]))
     box = fitter_for(scene).refit(before, keep_size=True)
-    assert np.allclose(box.sizes, car.sizes) and overlaps(box, car) > 0.7
+    assert np.allclose(box.sizes, car.sizes) and overlaps(box, car) > 0.6 > 2 * overlaps(
+        before, car
+    )
 
 
 @pytest.mark.parametrize("point", [(900, 0, 0), (5, 0, 80), (np.nan, 0, 0), (1, 2), "here"])

@@ -35,7 +35,7 @@ def cut_free(xyz: Floats, point: Floats, prior: Prior) -> Floats:
     xyz = xyz[np.linalg.norm(xyz - point, axis=1) < REACH * prior.size.max()]
     nodes = xyz[thinned(xyz, FINEST, NODES)[0]]
     if len(nodes) <= 2 * NEIGHBOURS:
-        return xyz
+        return np.asarray(xyz)
     tree = KDTree(nodes)
     links = _links(tree)
     degrees, source = links.sum(axis=1), np.arange(len(nodes)) == tree.query(point)[1]
@@ -45,7 +45,7 @@ def cut_free(xyz: Floats, point: Floats, prior: Prior) -> Floats:
     cuts = volumes - 2 * sparse.tril(links[order][:, order]).sum(axis=1).cumsum()
     extents = np.maximum.accumulate(nodes[order]) - np.minimum.accumulate(nodes[order])
     costs = np.log(cuts / volumes + CLEAN_CUT) + prior.weight * size_misfit(extents, prior.size)
-    return xyz[heat[tree.query(xyz)[1]] >= heat[order[costs.argmin()]]]
+    return np.asarray(xyz[heat[tree.query(xyz)[1]] >= heat[order[costs.argmin()]]])
 
 
 def _links(tree: KDTree) -> sparse.csr_array:
@@ -54,4 +54,4 @@ def _links(tree: KDTree) -> sparse.csr_array:
     weights = np.exp(-2 * np.square(lengths / np.median(lengths))).clip(1e-6)
     starts = np.arange(tree.n).repeat(NEIGHBOURS)
     links = sparse.csr_array((weights.ravel(), (starts, ends.ravel())), (tree.n, tree.n))
-    return links + links.T
+    return sparse.csr_array(links + links.T)

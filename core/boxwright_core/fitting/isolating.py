@@ -67,21 +67,25 @@ def main_object(region: Boxes, near: Surroundings) -> Floats:
         clear = xyz[~on_walls(near.standing, near.heights(near.standing))[is_in]]
         xyz = clear if len(clear) > BESIDES_WALLS * len(xyz) else xyz
     numbers = clusters(xyz, _gap(xyz, np.median(xyz, axis=0), near))
-    return xyz[numbers == np.bincount(numbers, 1 / (1 + near.heights(xyz) ** 4)).argmax()]
+    return np.asarray(
+        xyz[numbers == np.bincount(numbers, 1 / (1 + near.heights(xyz) ** 4)).argmax()]
+    )
 
 
 def _mostly_in(box: Boxes, near: Surroundings, margin: float) -> Floats:
     xyz = near.standing[inside(near.standing, box, margin)[0]]
     if len(xyz) == 0:
-        return xyz
+        return np.asarray(xyz)
     numbers = clusters(xyz, _gap(xyz, box.centers[0], near))
     shares = np.bincount(numbers, inside(xyz, box)[0]) / np.bincount(numbers).clip(1)
-    return xyz[shares[numbers] > MOSTLY]
+    return np.asarray(xyz[shares[numbers] > MOSTLY])
 
 
 def _under(point: Floats, xyz: Floats) -> Floats:
     drops, distances = point[2] - xyz[:, 2], np.hypot(*(xyz - point)[:, :2].T)
-    return xyz[(distances < SHELF_REACH) & (drops > SHELF_CLEARANCE) & (drops < SHELF_DROP)]
+    return np.asarray(
+        xyz[(distances < SHELF_REACH) & (drops > SHELF_CLEARANCE) & (drops < SHELF_DROP)]
+    )
 
 
 def _nearest(xyz: Floats, point: Floats) -> int:
@@ -90,7 +94,7 @@ def _nearest(xyz: Floats, point: Floats) -> int:
 
 def _cluster_at(xyz: Floats, point: Floats, gap: float) -> Floats:
     numbers = clusters(xyz, gap)
-    return xyz[numbers == numbers[_nearest(xyz, point)]]
+    return np.asarray(xyz[numbers == numbers[_nearest(xyz, point)]])
 
 
 def _gap(xyz: Floats, point: Floats, near: Surroundings) -> float:

@@ -42,7 +42,7 @@ class Tiles:
         places = (steps * self._counts[tiles] / counts.repeat(counts)).astype(int)
         xyz = self._xyz.take(self._order[self._starts[tiles] + places], axis=0)
         near = np.abs(xyz[:, :2] - center[:2].astype(np.float32)) <= reach
-        return xyz[near[:, 0] & near[:, 1]].astype(float)
+        return np.asarray(xyz[near[:, 0] & near[:, 1]].astype(float))
 
 
 @dataclass(frozen=True, eq=False)
