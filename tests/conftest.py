@@ -44,6 +44,16 @@ def rooms(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def streets(tmp_path_factory):
+    """Three simulated sweeps with labels. Do not write into it."""
+    from boxwright_core.training.simulated import Streets, write_simulated
+
+    folder = tmp_path_factory.mktemp("streets")
+    list(write_simulated(Streets(beams=64), folder, range(900_003, 900_006)))
+    return folder
+
+
+@pytest.fixture(scope="session")
 def detector():
     import boxwright
 

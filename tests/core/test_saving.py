@@ -124,7 +124,6 @@ def test_200_kills_while_saving_each_leave_a_whole_document(path):
 
 
 def test_the_published_schema_is_current():
-    assert (
-        json.loads((HERE.parents[1] / "docs" / "document.schema.json").read_text())
-        == json.loads(json.dumps(document_schema()))
-    )
+    assert json.loads(
+        (HERE.parents[1] / "docs" / "document.schema.json").read_text()
+    ) == json.loads(json.dumps(document_schema()))

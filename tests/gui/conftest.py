@@ -18,7 +18,9 @@ def scan(rooms, tmp_path):
 
 
 @pytest.fixture
-def user(qapp, qtbot):
+def user(qapp, qtbot, monkeypatch):
+    """The worker starts only when a test needs it."""
+    monkeypatch.setattr("boxwright.gui.window.WORKER_DELAY", 10**9)
     apply_theme()
     window = MainWindow()
     qtbot.addWidget(window)

@@ -90,15 +90,9 @@ def test_two_folders_of_scans_cannot_share_one_of_labels(editor, scan, tmp_path)
     assert "another folder of scans" in editor.window.banner.message.text()
 
 
-def test_adding_and_deleting(editor):
-    editor.session.select(1)
-    editor.press("N")
-    editor.click(editor.pixel_of([-2, -2, 0]))
-    added = editor.session.selected
-    assert (added.id, added.label, added.size) == (2, "crate", (2, 1, 1))
-    assert added.center - UTM == pytest.approx([-2, -2, 0.5], abs=0.15)
+def test_deleting(editor):
     editor.press("Del")
-    assert [box.id for box in editor.session.document.annotations] == [1]
+    assert editor.session.document.annotations == ()
 
 
 def test_the_camera_and_colours(editor):

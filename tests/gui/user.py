@@ -40,9 +40,11 @@ class User:
         timer.start()
 
     def press(self, keys):
+        self.qtbot.waitUntil(self.window.isActiveWindow)
         self.qtbot.keySequence(QApplication.focusWidget() or self.view, QKeySequence(keys))
 
     def type_into(self, field, text):
+        self.qtbot.waitUntil(field.isVisible)
         field.setFocus()
         self.press("Ctrl+A")
         self.qtbot.keyClicks(field, text)
@@ -51,27 +53,41 @@ class User:
     def pixel_of(self, point):
         return self.view.camera.project(np.array([point], float))[0][0]
 
-    def click(self, pixel):
-        self.qtbot.mouseClick(self.view, LEFT, PLAIN, _point(pixel))
+    def click(self, pixel, modifier=PLAIN):
+        self.qtbot.mouseClick(self.view, LEFT, modifier, _point(pixel))
 
-    def drag(self, start, end, button=LEFT, modifier=PLAIN, before_release=lambda: None):
-        self.qtbot.mousePress(self.view, button, modifier, _point(start))
+    def double_click(self, pixel):
+        self.click(pixel)
+        self.qtbot.mouseDClick(self.view, LEFT, PLAIN, _point(pixel))
+        self.qtbot.mouseRelease(self.view, LEFT, PLAIN, _point(pixel))
+
+    def drag(self, start, end, button=LEFT, modifier=PLAIN, before_release=lambda: None, on=None):
+        view = on or self.view
+        self.qtbot.mousePress(view, button, modifier, _point(start))
         for pixel in np.linspace(start, end, 5)[1:]:
-            self.qtbot.mouseMove(self.view, _point(pixel))
+            self.qtbot.mouseMove(view, _point(pixel))
         before_release()
-        self.qtbot.mouseRelease(self.view, button, modifier, _point(end))
+        self.qtbot.mouseRelease(view, button, modifier, _point(end))
 
     def look(self):
         """The 3D view as (height, width, 3) numbers."""
         self.view.grabFramebuffer()
         self.qtbot.waitUntil(lambda: self.view.grabFramebuffer() and self.view.is_at_rest)
-        image = self.view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBX8888)
+        return self.pixels(self.view.grabFramebuffer())
+
+    def pixels(self, image):
+        image = image.convertToFormat(QImage.Format.Format_RGBX8888)
         return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
 
     def corners_seen(self, box):
-        """At how many of a box's corners the screen has the colour of its class."""
+        """Beside how many of a box's corners the screen has the colour of its class."""
+        corners = box.corners()[0]
         gaps = np.abs(self.look() - QColor(class_colour(box.labels[0])).getRgb()[:3]).max(axis=2)
-        pixels = self.view.camera.project(box.corners()[0])[0].round().astype(int)
+        pixels = (
+            self.view.camera.project(0.8 * corners + 0.2 * np.roll(corners, 4, axis=0))[0]
+            .round()
+            .astype(int)
+        )
         return sum((gaps[y - 2 : y + 3, x - 2 : x + 3] < 40).any() for x, y in pixels)
 
 

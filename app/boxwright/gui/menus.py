@@ -87,4 +87,4 @@ class Menus:
 
 
 def _parsed(keys: str) -> list[QKeySequence]:
-    return QKeySequence.listFromString(keys)
+    return QKeySequence.listFromString(keys) if keys else []

@@ -112,7 +112,8 @@ class Reviewing(QObject):
         self._reserve, self.problems, self._examined = {}, {}, ()
         self.least_score = np.floor(100 * min(scores, default=0)) / 100
         self.least_score_changed.emit()
-        self.compare_with(None)
+        self.others = None
+        self.compared.emit(Marks(), "")
 
     def _notice_changes(self) -> None:
         if self._examined != (self._session.document, self._session.book):

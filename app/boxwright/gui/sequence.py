@@ -174,8 +174,13 @@ class Sequence(QObject):
         self.said.emit(f"Carried {len(found)} of {counted(len(entries), 'box')}")
 
     def _note_labels(self) -> None:
-        store = self._session.store
-        if self.number is not None and store is not None:
+        store, scan = self._session.store, self._session.scan
+        if (
+            self.number is not None
+            and store is not None
+            and scan
+            and scan.path == self.scans[self.number]
+        ):
             is_started = store.saved != Document() or store.path.exists()
             self.documents[self.number] = store.saved if is_started else None
             self.changed.emit(self.number)

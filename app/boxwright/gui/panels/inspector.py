@@ -1,4 +1,4 @@
-"""The selected box's class and numbers, in the scan file's coordinates."""
+"""The selected box's class and numbers: lengths as in the scan's file, and angles to its floor."""
 
 import math
 import re
@@ -20,7 +20,6 @@ from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright.gui.tools.gestures import THINNEST
 from boxwright.gui.viewport.look import Looks
-from boxwright_core.annotation.document import as_boxes
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.transforms import wrap_angle
 
@@ -106,22 +105,11 @@ class Inspector(QWidget):
             values[axis] = value
             self._session.edit_selected(**{name: tuple(values)})
 
-    def _placed(self) -> Boxes:
-        """The selection in the file's coordinates, with its angles about the scan's own up axis."""
-        scan = self._session.scan
-        assert scan is not None
-        return self._session.selected_boxes.transformed(
-            scan.scene.file_from_working, scan.scene.frame.up
-        )
-
     def _set_angle(self, axis: int, degrees: float) -> None:
-        session = self._session
-        if session.selected is not None and session.scan is not None and session.may_edit:
-            box = as_boxes([session.selected]).transformed(np.eye(4), session.scan.scene.frame.up)
-            angles = np.append(box.yaws, box.tilts)
-            angles[axis] = math.radians(degrees)
-            box = box.changed(yaws=angles[:1], tilts=[angles[1:]])
-            session.commit(session.document.reshaping([session.selected.id], box))
+        box = self._session.selected_boxes
+        angles = np.append(box.yaws, box.tilts)
+        angles[axis] = math.radians(degrees)
+        self._session.reshape(box.changed(yaws=angles[:1], tilts=[angles[1:]]))
 
     def _set_label(self) -> None:
         typed, selected = self.label.currentText().strip(), self._session.selected
@@ -151,10 +139,13 @@ class Inspector(QWidget):
             (*self.center, *self.extent, *self.angles),
             len(self._session.selection) == 1,
         )
-        box = self._placed() if is_one else Boxes(np.zeros((1, 3)), np.zeros((1, 3)))
+        box = self._session.selected_boxes if is_one else Boxes(np.zeros((1, 3)), np.zeros((1, 3)))
         angles = np.degrees(wrap_angle(np.append(box.yaws, box.tilts)))
-        for field, value in zip(fields, (*box.centers[0], *box.sizes[0], *angles), strict=True):
+        placed = self._session.in_file(box) if is_one else box
+        for field, value in zip(
+            fields, (*placed.centers[0], *placed.sizes[0], *angles), strict=True
+        ):
             field.setEnabled(is_one)
             field.show_value(value) if is_one else field.clear()
         for field in self.angles[1:]:
-            field.setVisible(self._looks.now.tilting or bool(box.tilts.any()))
+            field.setVisible(self._looks.now.tilting or bool(np.abs(angles[1:]).max() > 0.05))

@@ -19,6 +19,7 @@ class StatusBar(QStatusBar):
         self.saved, self._points = plain_label(style="muted"), plain_label(style="muted")
         self.frame = QToolButton()
         self.frame.setToolTip("How the scan is read. Click to change it.")
+        self.frame.setText("no scan")
         self.frame.setObjectName("quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._bar.setFixedWidth(140)
@@ -27,7 +28,6 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.activity, 1)
         for widget in (self._bar, self.frame, self.saved, self._points, self.device):
             self.addPermanentWidget(widget)
-        self.frame.hide()
         session.labels_changed.connect(self._refresh)
 
     def set_busy(self, is_busy: bool) -> None:
@@ -46,7 +46,6 @@ class StatusBar(QStatusBar):
         if session.scan is not None:
             scene, count = session.scan.scene, len(session.document.visible)
             self.frame.setText(session.scan.assumed.partition(":")[0])
-            self.frame.show()
             dropped = f" ({scene.dropped_points:,} not finite)" if scene.dropped_points else ""
             self._points.setText(f"{len(scene):,} points{dropped}")
             state = ", saved" if session.is_saved else ", NOT SAVED"
