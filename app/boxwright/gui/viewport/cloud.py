@@ -13,7 +13,7 @@ from boxwright_core.scene import Scene
 Coloring = Literal["RGB", "Height", "Intensity", "Class"]
 COLORINGS: tuple[Coloring, ...] = get_args(Coloring)
 VERTEX = np.dtype([("position", np.float32, 3), ("color", np.uint8, 3), ("intensity", np.uint8)])
-CHUNK_POINTS, INDEXED_POINTS = 250_000, 2_000_000
+CHUNK_POINTS, SAMPLE_POINTS, INDEXED_POINTS = 60_000, 250_000, 2_000_000
 PICK_RADIUS = 7  # pixels
 
 
@@ -28,8 +28,11 @@ class Cloud:
         """The first is the default."""
         some = np.zeros(1) if scene.intensity is None else scene.intensity[:: self.chunks]
         self._intensities = np.percentile(some, [1, 99])
-        self.first_chunk = np.random.default_rng(0).permutation(self._vertices(0))
-        self.sample = np.ascontiguousarray(self.first_chunk["position"])
+        random = np.random.default_rng(0)
+        self._starts = random.permutation(self.chunks)
+        self.first_chunk = random.permutation(self._vertices(0))
+        some = scene.working_points[:: len(scene) // SAMPLE_POINTS | 1]
+        self.sample = some.take(random.permutation(len(some)), axis=0)
         self.heights = np.percentile(self.sample[:, 2], [0, 1, 99, 100])
         x, y, z = np.ptp(np.percentile(self.sample[:5000], [2, 98], axis=0), axis=0)
         self.area = 2.2 * (x * y + (x + y) * z)
@@ -57,7 +60,7 @@ class Cloud:
         return np.array(self.sample[front[gaps.argmin()]], float)
 
     def _vertices(self, number: int) -> Array:
-        scene, rows = self._scene, slice(number, None, self.chunks)
+        scene, rows = self._scene, slice(self._starts[number], None, self.chunks)
         vertices = np.zeros(len(scene.working_points[rows]), VERTEX)
         vertices["position"] = scene.working_points[rows]
         if scene.colors is not None:

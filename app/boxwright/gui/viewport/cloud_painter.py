@@ -18,7 +18,7 @@ from boxwright.gui.viewport.look import Look
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 
-MOVING_SECONDS, RESTING_SECONDS = 0.012, 0.025
+MOVING_SECONDS, RESTING_SECONDS = 0.012, 0.03
 FEWEST_POINTS = 15_000
 FINE_ENOUGH = 1_000_000
 POINT_SIZES = {True: (0.002, 0.012), False: (0.003, 0.005)}

@@ -132,7 +132,7 @@ class Viewport(GLViewWidget):  # type: ignore[misc]
         ratio, target = self.devicePixelRatioF(), self.defaultFramebufferObject()
         painter.paint(session.scan.cloud, self.camera, look, ratio, target, refine=not is_moving)
         if not is_moving and not painter.is_complete:
-            QTimer.singleShot(0, self, self.update)
+            QTimer.singleShot(1, self, self.update)  # input has its turn first
         if session.stage is None:
             others, selected = session.unselected, session.selection
             faint, strong = TINTS.get(look.coloring, USUAL_TINT)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy  # which loads its parts when they are used
 
 from boxwright_core.annotation.document import Document
 from boxwright_core.arrays import Floats
@@ -37,7 +37,9 @@ class _Pose(msgspec.Struct):
 
     def matrix(self) -> Floats:
         matrix = translation(self.translation)
-        matrix[:3, :3] = Rotation.from_quat(self.rotation, scalar_first=True).as_matrix()
+        matrix[:3, :3] = scipy.spatial.transform.Rotation.from_quat(
+            self.rotation, scalar_first=True
+        ).as_matrix()
         return matrix
 
 
@@ -114,7 +116,9 @@ def decode(file: LabelFile) -> Document:
     labels = [_name(box) or names.get(box.instance_token or "") for box in found]
     if None in labels:
         raise BoxwrightError("a box has no class name")
-    turns = Rotation.from_quat(np.reshape([b.rotation for b in found], (-1, 4)), scalar_first=True)
+    turns = scipy.spatial.transform.Rotation.from_quat(
+        np.reshape([b.rotation for b in found], (-1, 4)), scalar_first=True
+    )
     sizes = np.reshape([box.size for box in found], (-1, 3))[:, WIDTH_FIRST]
     boxes = posed([box.translation for box in found], sizes, turns, map(str, labels))
     return as_document(boxes.transformed(np.linalg.inv(map_from_scan)), map(_attributes, found))
@@ -127,7 +131,9 @@ def encode(document: Document, file: LabelFile) -> bytes:
     else:
         file.notes.append("with no tables to give the poses, the scan's frame stands for the map's")
     boxes = document.boxes().transformed(sweep.map_from_scan)
-    turns = Rotation.from_matrix(boxes.rotations()).as_quat(canonical=True, scalar_first=True)
+    turns = scipy.spatial.transform.Rotation.from_matrix(boxes.rotations()).as_quat(
+        canonical=True, scalar_first=True
+    )
     results = [
         {
             "sample_token": sweep.sample_token,

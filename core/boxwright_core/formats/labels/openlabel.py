@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy  # which loads its parts when they are used
 
 from boxwright_core.annotation.document import Annotation, Document
 from boxwright_core.arrays import Floats
@@ -67,10 +67,14 @@ class _Pose(msgspec.Struct):
     def matrix(self) -> Floats:
         if self.matrix4x4:
             return np.reshape(self.matrix4x4, (4, 4))
-        euler = Rotation.from_euler(self.sequence.upper(), self.euler_angles)
+        euler = scipy.spatial.transform.Rotation.from_euler(
+            self.sequence.upper(), self.euler_angles
+        )
         matrix = translation(self.translation)
         matrix[:3, :3] = (
-            Rotation.from_quat(self.quaternion) if self.quaternion else euler
+            scipy.spatial.transform.Rotation.from_quat(self.quaternion)
+            if self.quaternion
+            else euler
         ).as_matrix()
         return matrix
 
@@ -141,7 +145,7 @@ def decode(file: LabelFile) -> Document:
         | cuboid.attributes.by_name()
         for uid, part, cuboid in kept
     )
-    boxes = posed(centers, sizes, Rotation.from_matrix(turns), labels)
+    boxes = posed(centers, sizes, scipy.spatial.transform.Rotation.from_matrix(turns), labels)
     return as_document(boxes, attributes, [uid for uid, _, _ in kept])
 
 
@@ -206,7 +210,11 @@ def _shape(
     if system not in scan_from:
         raise BoxwrightError(f"nothing in it leads from the system {system!r} to the scan's")
     angles, size = values[3:-3], np.array(values[-3:])
-    turn = Rotation.from_quat(angles) if len(angles) == 4 else Rotation.from_euler(RZ_RY_RX, angles)
+    turn = (
+        scipy.spatial.transform.Rotation.from_quat(angles)
+        if len(angles) == 4
+        else scipy.spatial.transform.Rotation.from_euler(RZ_RY_RX, angles)
+    )
     axes = scan_from[system][:3, :3] @ turn.as_matrix()
     if not np.allclose(axes @ axes.T, np.eye(3), atol=0.02):
         raise BoxwrightError(f"the pose of the system {system!r} is not a rotation and a shift")

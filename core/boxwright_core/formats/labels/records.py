@@ -7,9 +7,9 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+import scipy  # which loads its parts when they are used
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from boxwright_core.annotation.document import Annotation, Document
 from boxwright_core.arrays import Floats
@@ -87,7 +87,12 @@ def from_text(text: str) -> Value:
     return number if np.isfinite(number) and text in (as_text(number), repr(number)) else text
 
 
-def posed(centers: ArrayLike, sizes: ArrayLike, turns: Rotation, labels: Iterable[str]) -> Boxes:
+def posed(
+    centers: ArrayLike,
+    sizes: ArrayLike,
+    turns: "scipy.spatial.transform.Rotation",
+    labels: Iterable[str],
+) -> Boxes:
     angles = turns.as_euler("ZYX").round(12) + 0.0  # upright stays upright
     return Boxes(centers, sizes, angles[:, 0], labels, None, angles[:, 1:])
 
@@ -95,13 +100,13 @@ def posed(centers: ArrayLike, sizes: ArrayLike, turns: Rotation, labels: Iterabl
 def from_euler_rows(rows: ArrayLike, order: Order, labels: Iterable[str]) -> Boxes:
     """From (M, 9) rows of the centre, the turns about x, y and z, and the size."""
     centers, angles, sizes = np.hsplit(np.reshape(np.asarray(rows, np.float64), (-1, 9)), 3)
-    return posed(centers, sizes, Rotation.from_euler(order, angles), labels)
+    return posed(centers, sizes, scipy.spatial.transform.Rotation.from_euler(order, angles), labels)
 
 
 def euler_rows(boxes: Boxes, order: Order) -> list[list[float]]:
     angles = np.column_stack([boxes.tilts[:, ::-1], wrap_angle(boxes.yaws)])
     if order == RX_RY_RZ:
-        angles = Rotation.from_euler(RZ_RY_RX, angles).as_euler(order)
+        angles = scipy.spatial.transform.Rotation.from_euler(RZ_RY_RX, angles).as_euler(order)
     rows: list[list[float]] = np.hstack(
         [boxes.centers, angles.round(12) + 0.0, boxes.sizes]
     ).tolist()
@@ -118,7 +123,12 @@ def from_corners(corners: Floats, labels: Iterable[str] | None) -> Boxes:
     left, _, right = np.linalg.svd(edges)
     left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
     sizes = np.linalg.norm(edges, axis=1)
-    boxes = posed(centers, sizes, Rotation.from_matrix(left @ right), labels or [""] * len(sizes))
+    boxes = posed(
+        centers,
+        sizes,
+        scipy.spatial.transform.Rotation.from_matrix(left @ right),
+        labels or [""] * len(sizes),
+    )
     if (np.abs(boxes.corners() - corners).max(axis=(1, 2)) > 0.01 * (1 + sizes.max(axis=1))).any():
         raise BoxwrightError("an object's eight corners are not those of a box, in order")
     return boxes
