@@ -21,4 +21,4 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
 
 
 def test_the_example_document_opens():
-    assert decode_document(block("formats.md", "json")).boxes().labels == ["sofa"]
+    assert decode_document(block("documents.md", "json")).boxes().labels == ["sofa"]

@@ -76,3 +76,14 @@ def test_kitti_boxes_project_into_their_rectangles(shared):
     np.testing.assert_allclose(
         [*pixels.min(0), *pixels.max(0)], np.float64(path.read_text().split()[4:8]), atol=3
     )
+
+
+def test_tracks_outlast_a_detection_stay_apart_and_spare_other_classes():
+    document = Document().adding(cubes(0, 5, label="car"), "carried")
+    changes = {k: {"attributes": {"track_id": 1e6 + k}, "state": "predicted"} for k in (1, 2)}
+    document = document.changing(changes)
+    assert list(map(tracks.track_of, document.annotations)) == ["1000001", "1000002"]
+    assert document.with_predictions(cubes(0.1), "model") == document
+    tree = Document().adding(cubes(0, label="tree"))
+    both = tracks.with_tracked(tree, document.annotations[:1], 1)
+    assert both.annotations[0] == tree.annotations[0] and both.boxes().labels == ["tree", "car"]

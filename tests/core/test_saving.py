@@ -60,7 +60,8 @@ def test_undoing_does_not_take_back_anothers_work(path):
     ours, history = DocumentStore(path), History(Document())
     DocumentStore(path).save(Document().adding(cubes(0, label="theirs")))
     history.commit(history.document.adding(cubes(3, label="ours")))
-    history.rebase(ours.save(history.document))
+    rebase = ours.save(history.document)
+    history.rebase(ours.saved, rebase)
     assert history.document == read_document(path)
     assert history.document.boxes().labels == ["theirs", "ours"]
     history.undo()
@@ -127,3 +128,24 @@ def test_the_published_schema_is_current():
     assert json.loads(
         (HERE.parents[1] / "docs" / "document.schema.json").read_text()
     ) == json.loads(json.dumps(document_schema()))
+
+
+def test_undoing_after_a_clash_adds_no_box(path):
+    ours, theirs = DocumentStore(path), DocumentStore(path)
+    history = History(Document().adding(cubes(0)))
+    history.commit(history.document.editing(1, yaw=1.0))
+    ours.save(history.document)
+    theirs.save(theirs.load().editing(1, label="van"))
+    rebase = ours.save(history.document)
+    history.rebase(ours.saved, rebase)
+    history.undo()
+    assert history.document.boxes().labels == ["van"]
+
+
+def test_neither_a_broken_cache_nor_a_failed_backup_stops_a_save(path, tmp_path, monkeypatch):
+    (blocked := tmp_path / versions.FOLDER).write_text("")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: blocked)
+    store = DocumentStore(path)
+    for place in range(2):
+        store.save(store.saved.adding(cubes(place)))
+    assert len(read_document(path).visible) == 2

@@ -193,7 +193,8 @@ def test_no_two_commands_share_a_key(user):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the setting is X11's")
 def test_with_no_opengl_there_is_advice():
-    code = "import boxwright.gui.application as a, boxwright.cli as c; a.ADVICE_MILLISECONDS = 50; c.main([])"
+    code = "from boxwright.gui import application as a; a.ADVICE_MILLISECONDS = 50\n"
+    code += "import boxwright.cli; boxwright.cli.main([])"
     environment = os.environ | {"QT_XCB_GL_INTEGRATION": "none"}
     done = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True

@@ -41,9 +41,13 @@ def evaluate(
     console.note(f"Scoring on {counted(len(scans), 'scan')}")
     if unchecked := sum(scan.unchecked for scan in scans):
         console.note(f"Note: {unchecked_warning(unchecked)}")
-    if find_model(loaded.card.model).task != "detect":
+    detects = find_model(loaded.card.model).task == "detect"
+    is_kitti = any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans)
+    if per_class and (is_kitti or not detects):
+        raise boxwright.BoxwrightError("--per-class is for detectors, and not for KITTI's rules")
+    if not detects:
         _mark(loaded, scans, as_json)
-    elif any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans):
+    elif is_kitti:
         _score_as_kitti(loaded, folder, scans, as_json)
     else:
         _score(loaded, folder, scans, per_class, as_json)

@@ -33,6 +33,8 @@ class Action:
     checked: Use | None = None
     in_views: bool = False
     """Its keys work only in the views, since lists and fields need them too."""
+    repeats: bool = False
+    """While its key is held, as those in the views do."""
 
 
 def _when(enabled: Use, *actions: Action, submenu: str = "") -> tuple[Action, ...]:
@@ -161,9 +163,9 @@ MENUS: dict[str, tuple[Action, ...]] = {
     ),
     "&Edit": (
         Action("undo", "Undo", lambda w: w.session.undo(), "Ctrl+Z", "undo",
-               lambda w: w.session.history.can_undo),
+               lambda w: w.session.history.can_undo, repeats=True),
         Action("redo", "Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo",
-               lambda w: w.session.history.can_redo),
+               lambda w: w.session.history.can_redo, repeats=True),
         _tool("add", "click", "Add boxes by one click", "N", "plus-box-outline"),
         _tool("rectangle", "rectangle", "Add boxes by a rectangle", "B", "selection-drag"),
         _tool("corners", "corners", "Add boxes by three corners", "Shift+B", "vector-polyline"),
@@ -191,8 +193,8 @@ MENUS: dict[str, tuple[Action, ...]] = {
             Action("snap", "Snap to the floor", lambda w: w.editing.snap_to_floor(), "S"),
             Action("flip", "Flip the front", lambda w: w.editing.flip(), "G"),
             Action("quarter", "Front to the next side", lambda w: w.editing.quarter_turn(), "T"),
-            Action("turn-left", "Turn left", lambda w: w.editing.turn(1), "Q"),
-            Action("turn-right", "Turn right", lambda w: w.editing.turn(-1), "E"),
+            Action("turn-left", "Turn left", lambda w: w.editing.turn(1), "Q", repeats=True),
+            Action("turn-right", "Turn right", lambda w: w.editing.turn(-1), "E", repeats=True),
             Action("delete", "Delete", lambda w: w.editing.delete(), "Del; Backspace"),
         ),
         *_when(
@@ -223,8 +225,7 @@ MENUS: dict[str, tuple[Action, ...]] = {
             _has_scan,
             Action("next-box", "Next box", lambda w: w.reviewing.step(1), "Space"),
             Action("previous-box", "Previous box", lambda w: w.reviewing.step(-1), "Shift+Space"),
-            Action("accept-all", "Accept all boxes",
-                   lambda w: w.session.commit(w.session.document.accepting_all()), "Shift+A"),
+            Action("accept-all", "Accept all boxes", lambda w: w.session.accept_all(), "Shift+A"),
             Action("finish", "Accept all, and go to the next scan", lambda w: w.sequence.finish(),
                    "Ctrl+Return"),
             Action("compare", "Compare with other labels…", lambda w: w.toggle_comparison(),
@@ -238,7 +239,8 @@ MENUS: dict[str, tuple[Action, ...]] = {
                "Shift+PgDown",
                enabled=lambda w: w.sequence.neighbour(1) and not w.sequence.reading.is_busy),
         Action("interpolate", "Interpolate between key frames", lambda w: w.sequence.interpolate(),
-               "I", enabled=lambda w: w.sequence.folder and _has_scan(w)),
+               "I",
+               enabled=lambda w: w.sequence.number is not None and not w.sequence.reading.is_busy),
     ),
     "&View": (
         *_when(

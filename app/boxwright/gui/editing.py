@@ -8,8 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from boxwright.gui.session import Session
 from boxwright.gui.tools.gestures import THINNEST
-from boxwright_core.annotation.document import PERSON, Annotation, Document
-from boxwright_core.annotation.tracks import TRACK
+from boxwright_core.annotation.document import PERSON, TRACK, Annotation, Document
 from boxwright_core.boxes import Boxes
 
 STEPS = {"rooms": 0.02, "streets": 0.05}
@@ -100,7 +99,9 @@ class Editing(QObject):
     def toggle_lock(self) -> None:
         session, ids = self._session, set(self._session.selected_ids)
         session.locked = session.locked - ids if ids <= session.locked else session.locked | ids
-        session.announce()
+        session.commit(
+            session.document.accepting(session.locked)
+        )  # or a detection would replace it
 
     def hide(self) -> None:
         self._session.hidden |= set(self._session.selected_ids)

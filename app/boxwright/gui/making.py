@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from boxwright.gui.editing import Editing
 from boxwright.gui.runner import Runner
@@ -18,16 +18,20 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.transforms import transform_points
 
 Request = tuple[OpenScan, Callable[..., Any], Callable[[Any], None]]
+RETRY_MILLISECONDS = 50
 
 
 class Making(QObject):
     said = Signal(str)
+    told = Signal(str)
 
     def __init__(self, session: Session, editing: Editing, runner: Runner, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._editing, self._runner = session, editing, runner
         self._waiting: deque[Request] = deque()
         """Clicks that come faster than their answers are all kept."""
+        self._selected_then: tuple[int, ...] = ()
+        runner.fitting.failed.connect(lambda problem: self._finish(BoxwrightError(problem)))
         runner.fitting.busy_changed.connect(self._notice_a_stop)
 
     def prepare(self) -> None:
@@ -55,6 +59,7 @@ class Making(QObject):
         )
 
     def add_drawn(self, box: Boxes) -> None:
+        self._selected_then = self._session.selected_ids
         self._add(
             self._session.in_file(box).changed(labels=[self._editing.new_label or UNLABELLED])
         )
@@ -66,42 +71,61 @@ class Making(QObject):
     def ask(self, task: Callable[..., Any], on_done: Callable[[Any], None]) -> None:
         """The task is given the scan's source. Its answer is dropped if another is open by then."""
         assert self._session.scan is not None
+        self._selected_then = self._session.selected_ids
         self._waiting.append((self._session.scan, task, on_done))
         if len(self._waiting) == 1:
             self._start()
+        if task is not tasks.prepare_fitting:
+            self.said.emit(
+                "Fitting, once the model is free…" if self._runner.job.is_busy else "Fitting…"
+            )
 
     def _start(self) -> None:
         while self._waiting and self._waiting[0][0] is not self._session.scan:
-            self._waiting.popleft()
+            self._drop(self._waiting.popleft())
         if self._waiting:
             scan, task, _ = self._waiting[0]
             self._runner.fit(partial(task, scan.source), self._finish, self._finish)
 
     def _finish(self, answer: object) -> None:
-        scan, _, on_done = self._waiting[0]
-        if isinstance(answer, BoxwrightError):
-            self.said.emit(f"No box: {answer}")
-        elif scan is self._session.scan:
-            on_done(answer)
-        self._waiting.popleft()
-        self._start()
+        if self._session.is_dragging:
+            QTimer.singleShot(RETRY_MILLISECONDS, self, partial(self._finish, answer))
+        elif self._waiting:
+            scan, _, on_done = request = self._waiting[0]
+            try:
+                if isinstance(answer, BoxwrightError):
+                    self.said.emit(f"No box: {answer}")
+                elif scan is self._session.scan:
+                    on_done(answer)
+                else:
+                    self._drop(request)
+            finally:
+                self._waiting.popleft()
+                self._start()
 
     def _notice_a_stop(self) -> None:
-        if not self._runner.has_worker:
-            self._waiting.clear()
+        while self._waiting and not self._runner.has_worker:
+            self._drop(self._waiting.popleft())
+
+    def _drop(self, request: Request) -> None:
+        scan, task, _ = request
+        if task is not tasks.prepare_fitting:
+            self.told.emit(f"a box for {scan.path.name} was not fitted in time, and was not added")
 
     def _add(self, box: Boxes) -> None:
-        self._session.add(box)
+        """It is selected, unless the user has gone on to another box."""
+        session, before = self._session, self._session.selected_ids
+        session.add(box)
+        if before != self._selected_then:
+            session.select(*before)
+        else:
+            self._selected_then = session.selected_ids
         self.said.emit(f"Added: {box.labels[0]}")
 
     def _replace(self, entries: list[Annotation], fitted: list[Boxes | None]) -> None:
-        """A box that has been changed or locked meanwhile is left as it is."""
         document = self._session.document
         for entry, box in zip(entries, fitted, strict=True):
-            if (
-                box is not None
-                and document.find(entry.id) == entry
-                and entry.id not in self._session.locked
-            ):
+            if box is not None and self._session.is_as_it_was(entry):
                 document = document.reshaping([entry.id], box)
         self._session.commit(document)
+        self.said.emit("" if all(fitted) else "A box with no object in it is left as it is.")

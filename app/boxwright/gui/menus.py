@@ -59,6 +59,7 @@ class Menus:
     def _add(self, action: Action, menu: QMenu, views: QWidget) -> QAction:
         made = menu.addAction(action.title)
         made.setData(f"{action.submenu}: {action.title}".strip(": …"))
+        made.setAutoRepeat(action.repeats or action.in_views)
         made.setCheckable(action.checked is not None)
         made.triggered.connect(lambda: self._run(action))
         if action.in_views:

@@ -159,11 +159,7 @@ class Modelling(QObject):
 
     def _take(self, scan: OpenScan, entry: Annotation, box: Boxes) -> None:
         document = self._session.document
-        if (
-            scan is self._session.scan
-            and document.find(entry.id) == entry
-            and entry.id not in self._session.locked
-        ):
+        if scan is self._session.scan and self._session.is_as_it_was(entry):
             reshaped = document.reshaping([entry.id], box)
             self._session.commit(reshaped.editing(entry.id, label=box.labels[0]))
         else:

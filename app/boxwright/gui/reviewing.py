@@ -53,7 +53,7 @@ class Reviewing(QObject):
         )
         self._reserve, self.least_score = {}, traced.card.suppression.min_score
         session.show_trace(traced.trace, None)
-        session.commit(self._filtered(everything))
+        self._keep(everything, self._filtered(everything))
         self.least_score_changed.emit()
 
     def try_least_score(self, least: float) -> None:
@@ -61,12 +61,10 @@ class Reviewing(QObject):
         self._session.preview(self._filtered(self._session.history.document))
 
     def keep_least_score(self) -> None:
-        self._session.commit(self._session.document)
+        self._keep(self._session.history.document, self._session.document)
 
     def accept(self) -> None:
-        self._decide(
-            self._session.document.changing({key: {} for key in self._session.selected_ids})
-        )
+        self._decide(self._session.document.accepting(self._session.selected_ids))
 
     def reject(self) -> None:
         self._decide(self._session.document.deleting(*self._session.selected_ids))
@@ -93,8 +91,15 @@ class Reviewing(QObject):
         self._session.select(key)
         self.went_to_box.emit()
 
+    def _keep(self, before: Document, after: Document) -> None:
+        kept, known = (
+            {entry.id for entry in after.annotations},
+            {e.id: e for e in before.annotations},
+        )
+        self._reserve = {key: e for key, e in (self._reserve | known).items() if key not in kept}
+        self._session.commit(after)
+
     def _filtered(self, document: Document) -> Document:
-        self._reserve |= {e.id: e for e in document.annotations if e.state == "predicted"}
         reserve = [entry for entry in self._reserve.values() if entry.id < document.next_id]
         return document.with_least_score(self.least_score, reserve)
 

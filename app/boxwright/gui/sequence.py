@@ -68,7 +68,9 @@ class Sequence(QObject):
 
     def finish(self) -> None:
         """Accept all, which also marks a scan with no objects as checked, and go on."""
-        self._session.commit(self._session.document.accepting_all())
+        self._session.accept_all()
+        if not self._session.document.annotations:
+            self._session.commit(Document())
         self._session.save(even_if_empty=True)
         self.step(1)
 
@@ -164,7 +166,8 @@ class Sequence(QObject):
             )
 
     def _put_down(self, entries: list[Annotation], fitted: list[Boxes | None]) -> None:
-        assert self.number is not None and self._session.scan is not None
+        if self.number is None or self._session.scan is None:
+            return
         found = [
             tracks.moved_to([e], box, tracks.CARRIED)[0]
             for e, box in zip(entries, fitted, strict=True)
@@ -181,12 +184,16 @@ class Sequence(QObject):
             and scan
             and scan.path == self.scans[self.number]
         ):
-            is_started = store.saved != Document() or store.path.exists()
-            self.documents[self.number] = store.saved if is_started else None
+            self.documents[self.number] = _if_started(store.saved) if store.has_file else None
             self.changed.emit(self.number)
+
+
+def _if_started(document: Document) -> Document | None:
+    """A detection that left no boxes is no sign that anyone has looked."""
+    return document if document.annotations or document == Document() else None
 
 
 def _stored(scan: Path) -> Document | None:
     with contextlib.suppress(BoxwrightError):  # one that is damaged says so when it is opened
-        return read_document(preferences.working_file(scan))
+        return _if_started(read_document(preferences.working_file(scan)))
     return None

@@ -112,6 +112,10 @@ class Session(QObject):
             spellings.setdefault(class_key(name), name)
         return list(spellings.values())
 
+    def is_as_it_was(self, entry: Annotation) -> bool:
+        """Whether a late answer about a box may still change it."""
+        return self.document.find(entry.id) == entry and entry.id not in self.locked
+
     def working(self, entries: Sequence[Annotation]) -> Boxes:
         return as_boxes(entries).transformed(self.working_from_file)
 
@@ -187,6 +191,10 @@ class Session(QObject):
         self.selected_ids = tuple(range(first, first + len(entries)))
         self.commit(self.document.including(entries))
 
+    def accept_all(self) -> None:
+        """But for hidden boxes, which nobody has looked at."""
+        self.commit(self.document.accepting(entry.id for entry in self.shown))
+
     def undo(self) -> None:
         self.history.undo()
         self._settle()
@@ -225,8 +233,9 @@ class Session(QObject):
         if self.store is not None:
             with self._saving():
                 if rebase := self.store.save(self.history.document, even_if_empty=even_if_empty):
-                    self.history.rebase(rebase)
+                    self.history.rebase(self.store.saved, rebase)
                     self.selected_ids, self._draft = (), None  # an id may now be another's
+                    self.hidden, self.locked = set(), set()
                     self.merged.emit()
 
     def catch_up(self) -> None:
@@ -265,6 +274,8 @@ class Session(QObject):
         self.announce()
 
     def _sort_out(self) -> None:
+        ids = {entry.id for entry in self.history.document.annotations}
+        self.hidden, self.locked = self.hidden & ids, self.locked & ids  # undoing frees ids
         self.shown = [entry for entry in self.document.visible if entry.id not in self.hidden]
         by_id = {entry.id: entry for entry in self.shown}
         self.selected_ids = tuple(key for key in self.selected_ids if key in by_id)

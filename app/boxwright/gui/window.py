@@ -167,7 +167,7 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh)
         for speaker in (filing, self.exchange, modelling, sequence, reviewing, self.making):
             speaker.said.connect(self.status.activity.setText)
-        for teller in (filing, self.exchange, modelling, sequence):
+        for teller in (filing, self.exchange, modelling, sequence, self.making):
             teller.told.connect(self._show_failure)
         for change in (session.labels_changed, self.looks.changed, sequence.listed):
             change.connect(self._show_trajectories)

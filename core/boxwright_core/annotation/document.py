@@ -11,6 +11,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 
 PERSON = "person"
+TRACK = "track_id"
 SHAPE = ("center", "size", "yaw", "tilt")
 SAME_OBJECT_OVERLAP = 0.25
 MIN_THICKNESS = 0.3  # two boxes of one door may not even touch
@@ -33,6 +34,10 @@ class Annotation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     state: State = "accepted"
     """A prediction is accepted when a person edits or accepts it, and rejected when deleted."""
     attributes: dict[str, str | float | bool] = {}
+
+
+def attribute_text(value: str | float | bool) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -94,11 +99,8 @@ class Document(msgspec.Struct, frozen=True):
         kept = [e for _, e in sorted(entries.items()) if e.state != "predicted" or e.score >= least]
         return Document(tuple(kept), max([self.next_id, *(key + 1 for key in entries)]))
 
-    def accepting_all(self) -> "Document":
-        return self._with(
-            replace(entry, state="accepted") if entry.state == "predicted" else entry
-            for entry in self.annotations
-        )
+    def accepting(self, ids: Iterable[int]) -> "Document":
+        return self.changing({key: {} for key in ids})
 
     def deleting(self, *ids: int) -> "Document":
         """A model's box is kept as rejected, so that the next run does not bring it back."""
@@ -106,11 +108,13 @@ class Document(msgspec.Struct, frozen=True):
         return self._with(e for e in rejected if e.id not in ids or e.origin != PERSON)
 
     def with_predictions(self, boxes: Boxes, origin: str, metre: float = 1.0) -> "Document":
-        """Replace the untouched predictions, except where a person has already decided.
+        """Replace the untouched predictions, except where a person has decided or has a track.
 
         `metre` is one metre in the scan's unit.
         """
-        decided = self._with(entry for entry in self.annotations if entry.state != "predicted")
+        decided = self._with(
+            e for e in self.annotations if e.state != "predicted" or TRACK in e.attributes
+        )
         fresh = np.ones(len(boxes), bool)
         for overlaps in as_boxes(decided.annotations).rough_overlaps(boxes, MIN_THICKNESS * metre):
             # Only the best match is that object. The others are its neighbours.

@@ -26,9 +26,9 @@ class History:
             self._future.clear()
             self.document = document
 
-    def rebase(self, change: Callable[[Document], Document]) -> None:
-        """Make a change to every step, so that no undoing takes it back."""
-        self.document = change(self.document)
+    def rebase(self, document: Document, change: Callable[[Document], Document]) -> None:
+        """Make a change to every other step, so that no undoing takes it back."""
+        self.document = document
         self._past, self._future = (list(map(change, s)) for s in (self._past, self._future))
 
     def undo(self) -> None:

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from boxwright_core.annotation.document import Annotation, Document
 
 
-def merged(base: Document, ours: Document, theirs: Document) -> Document:
+def merged(base: Document, ours: Document, theirs: Document, *, keep_both: bool = True) -> Document:
     """Where both changed one box, or gave out one id, both boxes stay, and ours takes a new id.
 
-    A change to a box outweighs its deletion.
+    A change to a box outweighs its deletion. Without `keep_both`, their change outweighs ours.
     """
     before, mine, others = ({e.id: e for e in side.annotations} for side in (base, ours, theirs))
     kept: list[Annotation] = []
@@ -18,7 +18,7 @@ def merged(base: Document, ours: Document, theirs: Document) -> Document:
         chosen = own if other == old or (other is None and own != old) else other
         if chosen is not None:
             kept.append(chosen)
-        if own is not None and own not in (old, chosen):
+        if own is not None and own not in (old, chosen) and (keep_both or old is None):
             clashes.append(own)
     first = max(ours.next_id, theirs.next_id)
     kept += (replace(entry, id=number) for number, entry in enumerate(clashes, first))

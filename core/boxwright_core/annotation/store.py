@@ -5,12 +5,12 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from boxwright_core.annotation.document import Document, decode_document, encode_document
 from boxwright_core.annotation.merging import merged
@@ -40,29 +40,32 @@ class DocumentStore:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.saved = Document()
+        self.has_file = False
+        """Whether one was read or written."""
         self._last_version = -math.inf
 
     def load(self) -> Document:
-        self.saved = self._on_disk()
+        self.saved, self.has_file = self._on_disk(), self.path.exists()
         return self.saved
 
     def save(self, document: Document, *, even_if_empty: bool = False) -> Rebase | None:
         """If someone else has changed the file, their changes are kept too.
 
-        What is returned then brings any other of our documents up to date with them.
+        What is returned then brings our earlier documents up to date with them.
         """
         with self._locked():
             base, on_disk, rebase = self.saved, self._on_disk(), None
             if self.path.exists() and on_disk != base:
-                rebase = partial(merged, base, theirs=on_disk)
-                document = rebase(document)
+                rebase = partial(merged, base, theirs=on_disk, keep_both=False)
+                document = merged(base, document, on_disk)
             if document != on_disk or (even_if_empty and not self.path.exists()):
                 is_due = time.monotonic() - self._last_version > SECONDS_BETWEEN_VERSIONS
                 if self.path.exists() and (rebase or is_due):
-                    keep_version(self.path)
+                    with suppress(BoxwrightError):  # the labels matter more than a backup
+                        keep_version(self.path)
                     self._last_version = time.monotonic()
                 write_atomically(self.path, encode_document(document))
-        self.saved = document
+        self.saved, self.has_file = document, self.path.exists()
         return rebase
 
     @property
@@ -84,9 +87,11 @@ class DocumentStore:
         """The lock is in the user's cache, so that it litters no folder of scans."""
         name = hashlib.sha256(os.fsencode(self.path.resolve())).hexdigest()[:2]
         lock = FileLock(platformdirs.user_cache_path("boxwright") / "locks" / name, LOCK_SECONDS)
-        with refusing(self.path, "lock"):
-            lock.acquire()
-        try:
+        with ExitStack() as held:
+            try:
+                held.enter_context(lock)
+            except Timeout as error:
+                raise BoxwrightError(f"another program is still saving {self.path}") from error
+            except OSError:
+                pass  # a broken cache must not keep labels from being saved
             yield
-        finally:
-            lock.release()

@@ -7,16 +7,23 @@ from itertools import count, pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from boxwright_core.annotation.document import SHAPE, Annotation, Document, as_boxes
-from boxwright_core.boxes import Boxes
+from boxwright_core.annotation.document import (
+    MIN_THICKNESS,
+    SHAPE,
+    TRACK,
+    Annotation,
+    Document,
+    as_boxes,
+    attribute_text,
+)
+from boxwright_core.boxes import Boxes, class_key
 
-TRACK = "track_id"
 CARRIED, INTERPOLATED = "carried", "interpolated"
 
 
 def track_of(entry: Annotation) -> str | None:
     value = entry.attributes.get(TRACK)
-    return None if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    return None if value is None else attribute_text(value)
 
 
 def tracks_in(documents: Sequence[Document]) -> dict[str, dict[int, Annotation]]:
@@ -67,8 +74,12 @@ def with_tracked(document: Document, entries: Sequence[Annotation], metre: float
     loose = [
         entry for entry in kept.values() if entry.state != "rejected" and track_of(entry) is None
     ]
-    overlaps, added = as_boxes(entries).rough_overlaps(as_boxes(loose), 0.3 * metre), []
+    overlaps, added = as_boxes(entries).rough_overlaps(as_boxes(loose), MIN_THICKNESS * metre), []
     for entry, row in zip(entries, overlaps, strict=True):
+        # A detector may have the class wrong, but a person has not.
+        row *= [
+            e.state == "predicted" or class_key(e.label) == class_key(entry.label) for e in loose
+        ]
         twin = loose[row.argmax()] if row.max(initial=0) > 0.3 else None
         if twin is not None:
             overlaps[:, row.argmax()] = 0

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QSizePolicy, QWidget
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
-from boxwright_core.annotation.tracks import TRACK
+from boxwright_core.annotation.document import TRACK, attribute_text
 
 MOST_ROWS, LONGEST_NAME = 6, 12
 
@@ -33,7 +33,7 @@ class Attributes(QWidget):
             self._list(wanted)
         for name, field in self.fields.items():
             with QSignalBlocker(field):
-                field.setEditText(_text(entry.attributes.get(name, "")) if entry else "")
+                field.setEditText(attribute_text(entry.attributes.get(name, "")) if entry else "")
         self.setEnabled(self._session.may_edit)
 
     def _list(self, wanted: dict[str, tuple[str, ...]]) -> None:
@@ -68,7 +68,7 @@ class Attributes(QWidget):
         if (
             is_current
             and session.selected
-            and typed != _text(session.selected.attributes.get(name, ""))
+            and typed != attribute_text(session.selected.attributes.get(name, ""))
         ):
             changed = {
                 e.id: {
@@ -79,7 +79,3 @@ class Attributes(QWidget):
             session.commit(
                 session.document.changing({k: {"attributes": v} for k, v in changed.items()})
             )
-
-
-def _text(value: str | float | bool) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
