@@ -69,11 +69,12 @@ PALETTE = (
     "#8a86ff", "#ffffff", "#99f0e0", "#ffc2d0", "#a39a2a", "#2a8fd8",
 )  # fmt: skip
 """Okabe and Ito's colours for colour-blind eyes, brightened for a dark ground, and some more."""
+# Road users stand out from the blues and greens of a sweep that is coloured by height.
+FIXED_COLOURS = {OTHER: "#6f7783", "car": "#f06a1e", "pedestrian": "#ffc2d0", "cyclist": "#ffffff"}
 COLOURED_APART = (
     ("cabinet", "chair", "table", "sofa", "bed", "door", "window", "desk", "sink", "toilet",
      "garbagebin", "bookshelf", "picture", "curtain", "bathtub", "counter", "refrigerator",
      "dresser", "showercurtrain", "nightstand"),
-    ("pedestrian", "car", "cyclist"),
     ("seat", "back", "leg", "arm", "top", "body", "panel", "frame", "shelf", "contents", "handle",
      "mattress", "pillow", "cloth", "basin", "tap"),
 )  # fmt: skip
@@ -82,7 +83,7 @@ COLOURED_APART = (
 def class_colour(name: str) -> str:
     """The same for a class wherever it appears, and different for those that often meet."""
     key = class_key(name)
-    if key == OTHER:
-        return "#6f7783"
+    if key in FIXED_COLOURS:
+        return FIXED_COLOURS[key]
     known = next((names for names in COLOURED_APART if key in names), None)
     return PALETTE[(known.index(key) if known else zlib.crc32(key.encode())) % len(PALETTE)]

@@ -56,10 +56,12 @@ def test_refit_tightens_and_keeps_the_front(street):
     assert overlaps(box, car) > 0.6 and np.cos(box.yaws - loose.yaws) > 0.9
 
 
-def test_a_box_is_carried_to_where_its_object_went(street):
+@pytest.mark.parametrize("label", ["Car", "unknown to the detector"])
+def test_a_box_is_carried_to_where_its_object_went(street, label):
     scene, car, _ = street
-    before = car.changed(centers=car.centers + np.array([1.2, 0.8, 0]))
-    box = fitter_for(scene).refit(before, keep_size=True)
+    before = car.changed(centers=car.centers + np.array([1.2, 0.8, 0]), labels=[label])
+    (box,) = fitter_for(scene).carry(before)
+    assert fitter_for(scene).carry(before.changed(centers=[[900, 0, 0]])) == [None]
     assert np.allclose(box.sizes, car.sizes) and overlaps(box, car) > 0.6 > 2 * overlaps(
         before, car
     )

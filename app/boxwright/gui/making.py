@@ -66,7 +66,7 @@ class Making(QObject):
 
     def refit(self) -> None:
         entries = self._session.selection
-        self.ask(partial(tasks.refit, as_boxes(entries), False), partial(self._replace, entries))
+        self.ask(partial(tasks.refit, as_boxes(entries)), partial(self._replace, entries))
 
     def ask(self, task: Callable[..., Any], on_done: Callable[[Any], None]) -> None:
         """The task is given the scan's source. Its answer is dropped if another is open by then."""

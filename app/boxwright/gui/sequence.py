@@ -42,7 +42,7 @@ class Sequence(QObject):
         """None for a scan that has no labels yet."""
         self.number: int | None = None
         self._session, self._making = session, making
-        self._in_hand: tuple[Path, list[Annotation], Boxes] | None = None
+        self._in_hand: tuple[Path, list[Annotation]] | None = None
         session.scan_changed.connect(self._find_scan)
         session.labels_changed.connect(self._note_labels)
 
@@ -84,16 +84,7 @@ class Sequence(QObject):
             tracks.with_track_ids(session.document, ids, self._known(0, len(self.scans)))
         )
         entries = [entry for entry in session.document.visible if entry.id in ids]
-        before = {
-            tracks.track_of(e): e
-            for d in self._known(self.number - 1, self.number)
-            for e in d.visible
-        }
-        boxes, earlier = (
-            as_boxes(entries),
-            as_boxes(before.get(tracks.track_of(e), e) for e in entries),
-        )
-        self._in_hand = (scan, entries, boxes.changed(centers=2 * boxes.centers - earlier.centers))
+        self._in_hand = (scan, entries)
         self.wanted.emit(scan)
 
     def interpolate(self) -> None:
@@ -162,7 +153,7 @@ class Sequence(QObject):
             self.listed.emit()
         if in_hand is not None and in_hand[0] == path:
             self._making.ask(
-                partial(tasks.refit, in_hand[2], True), partial(self._put_down, in_hand[1])
+                partial(tasks.carry, as_boxes(in_hand[1])), partial(self._put_down, in_hand[1])
             )
 
     def _put_down(self, entries: list[Annotation], fitted: list[Boxes | None]) -> None:

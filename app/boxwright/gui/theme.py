@@ -60,6 +60,7 @@ QDockWidget {{ color: {muted}; }}
 QDockWidget::title {{ background: {panel}; padding: 6px 10px 2px; }}
 QMainWindow::separator {{ background: {line}; width: 1px; height: 1px; }}
 QToolBar QToolButton {{ padding: 5px 6px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 #heading {{ font-weight: 600; padding: 2px 0; }}
 #banner {{ background: {banner}; border-bottom: 1px solid {WARNING}; }}
 """

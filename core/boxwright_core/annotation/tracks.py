@@ -26,6 +26,13 @@ def track_of(entry: Annotation) -> str | None:
     return None if value is None else attribute_text(value)
 
 
+def doubt_of(entry: Annotation) -> str:
+    """A prediction's score, or a question mark for one that only follows a track."""
+    if entry.state != "predicted":
+        return ""
+    return "?" if entry.origin in (CARRIED, INTERPOLATED) else f"{entry.score:.0%}"
+
+
 def tracks_in(documents: Sequence[Document]) -> dict[str, dict[int, Annotation]]:
     """Each track's boxes, by the number of their scan."""
     tracks: dict[str, dict[int, Annotation]] = defaultdict(dict)
@@ -56,7 +63,11 @@ def moved_to(entries: Sequence[Annotation], boxes: Boxes, origin: str) -> list[A
     shapes = Document().adding(boxes).annotations
     return [
         replace(
-            entry, **{name: getattr(new, name) for name in SHAPE}, origin=origin, state="predicted"
+            entry,
+            **{name: getattr(new, name) for name in SHAPE},
+            origin=origin,
+            score=1.0,
+            state="predicted",
         )
         for entry, new in zip(entries, shapes, strict=True)
     ]

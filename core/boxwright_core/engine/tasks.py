@@ -109,13 +109,17 @@ def fit_in(region: Boxes, label: str | None, source: Source, report: Report) -> 
     return _fitter(source).fit_region(region, label)
 
 
-def refit(boxes: Boxes, keep_size: bool, source: Source, report: Report) -> list[Boxes | None]:
+def refit(boxes: Boxes, source: Source, report: Report) -> list[Boxes | None]:
     """None for a box that has no object."""
     fitted: list[Boxes | None] = [None] * len(boxes)
     for row in range(len(boxes)):
         with contextlib.suppress(BoxwrightError):
-            fitted[row] = _fitter(source).refit(boxes[row], keep_size)
+            fitted[row] = _fitter(source).refit(boxes[row])
     return fitted
+
+
+def carry(boxes: Boxes, source: Source, report: Report) -> list[Boxes | None]:
+    return _fitter(source).carry(boxes)
 
 
 def _fitter(source: Source) -> "Fitter":

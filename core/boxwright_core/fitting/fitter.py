@@ -1,5 +1,6 @@
 """Boxes for one scan, from a click, a rough region or an earlier box."""
 
+from contextlib import suppress
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boxwright_core.arrays import Floats
-from boxwright_core.boxes import Boxes
+from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.loaded import surface_of
 from boxwright_core.engine.loading import load_model
@@ -18,16 +19,17 @@ from boxwright_core.fitting.habits import HABITS
 from boxwright_core.fitting.hints import Hints
 from boxwright_core.fitting.isolating import main_object, object_at, object_round
 from boxwright_core.fitting.segments import open3d
-from boxwright_core.fitting.shapes import THINNEST
+from boxwright_core.fitting.shapes import THINNEST, inside
 from boxwright_core.fitting.surroundings import Surroundings, Tiles
 from boxwright_core.fitting.tightening import box_from_rough
-from boxwright_core.fitting.tracking import carried
+from boxwright_core.fitting.tracking import carried, matched, shared_motion
 from boxwright_core.frame.assumptions import chosen_floor
 from boxwright_core.frame.units import Place
 from boxwright_core.models.table import usual_model
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import transform_points
 
+FEWEST_POINTS = 3
 WIDEST = 4
 """How many times the usual reach a region may span."""
 
@@ -70,21 +72,35 @@ class Fitter:
         proposal = self._hints.consensus(claims, wanted, near.standing)
         return self._in_file(best_box(proposal, lambda: xyz, wanted, near), label)
 
-    def refit(self, box: Boxes, keep_size: bool = False) -> Boxes:
-        """Tightened to its object, with its class and its front.
-
-        With `keep_size` it only moves and turns, by up to a few metres in a street.
-        """
+    def refit(self, box: Boxes) -> Boxes:
+        """Tightened to its object, with its class and its front."""
         rough = self._in_working(box)
         near = self._surroundings(rough.centers[0], rough.sizes[0, :2])
-        if keep_size:
-            fitted = carried(rough, near)
-        elif len(xyz := object_round(rough, near)):
-            usual = Wanted.of(box.labels[0], None, self._hints.sizes).size
-            fitted = box_from_rough(xyz, rough, usual, near)
-        else:
+        if len(xyz := object_round(rough, near)) == 0:
             raise BoxwrightError("the box holds no object")
+        usual = Wanted.of(box.labels[0], None, self._hints.sizes).size
+        fitted = box_from_rough(xyz, rough, usual, near)
         return self._in_file(fitted, box.labels[0]).changed(scores=box.scores)
+
+    def carry(self, boxes: Boxes) -> list[Boxes | None]:
+        """Boxes of the scan before, each where its object is now, or None if that is gone."""
+        boxes, detections = boxes.transformed(self._working_from_file), self._hints.detections
+        boxes = boxes.changed(
+            centers=boxes.centers + shared_motion(boxes, detections, self._habits)
+        )
+        placed = matched(boxes, detections, self._habits)
+        found = (placed.get(row) or self._follow(boxes[row]) for row in range(len(boxes)))
+        return [box and self._in_file(box, None) for box in found]
+
+    def _follow(self, box: Boxes) -> Boxes | None:
+        """With no detection to go by. What the detector would have seen is not looked for afar."""
+        with suppress(BoxwrightError):
+            near = self._surroundings(box.centers[0], box.sizes[0, :2])
+            if class_key(box.labels[0]) not in self._hints.sizes:
+                box = carried(box, near)
+            if inside(near.standing, box).sum() >= FEWEST_POINTS:
+                return box
+        return None
 
     def _surroundings(self, center: Floats, footprint: ArrayLike = 0) -> Surroundings:
         usual = self._habits.reach

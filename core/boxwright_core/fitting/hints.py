@@ -13,7 +13,7 @@ from boxwright_core.models.weights import config_of
 from boxwright_core.scene import Scene
 
 OTHER_CLASS = 0.15
-LEAST_BELIEF = 0.01
+LEAST_BELIEF, LEAST_DETECTED = 0.01, 0.1
 RIVALS, AGREEMENT = 24, 0.5
 COMPARED_POINTS = 3000
 
@@ -21,17 +21,24 @@ COMPARED_POINTS = 3000
 @dataclass(frozen=True, eq=False)
 class Hints:
     proposals: Boxes
+    detections: Boxes
     sizes: dict[str, Floats]
     """The usual size of each class that the detector knows, by its key."""
 
     @classmethod
     def of(cls, scene: Scene, detector: Detector) -> "Hints":
         # The last stage is too late: suppression may have dropped the box that is meant.
-        proposals = detector.trace(scene).stages[-2].items
+        trace = detector.trace(scene, LEAST_DETECTED)
+        proposals = trace.stages[-2].items
         assert isinstance(proposals, Boxes)
         keys, sizes = map(class_key, detector.classes), config_of(detector.card).mean_sizes
         usual = dict(zip(keys, np.array(sizes), strict=True))
-        return cls(proposals.transformed(np.linalg.inv(scene.file_from_working)), usual)
+        working_from_file = np.linalg.inv(scene.file_from_working)
+        return cls(
+            proposals.transformed(working_from_file),
+            trace.boxes.transformed(working_from_file),
+            usual,
+        )
 
     def claims(self, point: Floats, margin: float) -> Floats:
         """(M,) from 0 to 1: how surely the point is on each proposal's object."""

@@ -1,10 +1,10 @@
-"""Finding where a box's object has gone, by sliding its footprint over the plan."""
+"""Finding where a box's object has gone: among the detections, or by sliding its footprint."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, optimize
 
-from boxwright_core.arrays import Floats
-from boxwright_core.boxes import Boxes
+from boxwright_core.arrays import Bools, Floats
+from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.fitting.habits import Habits
 from boxwright_core.fitting.shapes import in_own_axes
 from boxwright_core.fitting.surroundings import Surroundings
@@ -14,6 +14,38 @@ SEARCH = 0.4
 """The share of the usual reach that an object may have moved by."""
 SPILL, BARE_GROUND = 1.5, 0.3
 """What a point just outside the box and a point of ground under it cost, against one inside."""
+
+
+def shared_motion(boxes: Boxes, detections: Boxes, habits: Habits) -> Floats:
+    """The step that takes most boxes to detections, which is mostly the sensor's own."""
+    steps = (detections.centers - boxes.centers[:, None])[_alike(boxes, detections)] * [1, 1, 0]
+    steps = np.vstack([np.zeros(3), steps[np.linalg.norm(steps, axis=1) < SEARCH * habits.reach]])
+    agreeing = np.linalg.norm(steps[:, None] - steps[1:], axis=2) < habits.gap
+    best = (agreeing.sum(axis=1) - np.linalg.norm(steps, axis=1) / habits.reach).argmax()
+    return np.asarray(steps[1:][agreeing[best]].mean(axis=0) if agreeing[best].any() else steps[0])
+
+
+def matched(boxes: Boxes, detections: Boxes, habits: Habits) -> dict[int, Boxes]:
+    """By row, the boxes that have a detection, moved onto it with their size and front."""
+    gaps = np.linalg.norm((detections.centers - boxes.centers[:, None])[..., :2], axis=2)
+    reach = np.minimum(boxes.sizes[:, :2].max(axis=1, keepdims=True) * 0.75, SEARCH * habits.reach)
+    costs = np.where(_alike(boxes, detections), gaps / reach.clip(habits.gap), 1).clip(max=1)
+    placed = {}
+    for row, column in zip(*optimize.linear_sum_assignment(costs), strict=True):
+        if costs[row, column] < 1:
+            box, found = (
+                boxes[int(row)],
+                detections[int(column)].facing(boxes.rotations()[row, None, :, 0]),
+            )
+            placed[int(row)] = box.changed(centers=found.centers, yaws=found.yaws)
+    return placed
+
+
+def _alike(boxes: Boxes, detections: Boxes) -> Bools:
+    names = [*boxes.labels, *detections.labels]
+    return np.equal.outer(
+        class_indices(boxes.labels, names), class_indices(detections.labels, names)
+    )
 
 
 def carried(box: Boxes, near: Surroundings) -> Boxes:

@@ -17,7 +17,7 @@ from boxwright.gui import theme
 from boxwright.gui.reviewing import Reviewing
 from boxwright.gui.session import Session
 from boxwright_core.annotation.document import Annotation
-from boxwright_core.annotation.tracks import track_of
+from boxwright_core.annotation.tracks import doubt_of, track_of
 from boxwright_core.boxes import class_key
 
 Index = QModelIndex | QPersistentModelIndex
@@ -71,7 +71,7 @@ class ObjectModel(QAbstractTableModel):
             self.endResetModel()
 
     def _texts(self, entry: Annotation) -> tuple[str, ...]:
-        status = f"{entry.score:.0%}" if entry.state == "predicted" else "✓"
+        status = doubt_of(entry) or "✓"
         problems = ", ".join(self._reviewing.problems.get(entry.id, ()))
         return (entry.label, status, track_of(entry) or "", problems)
 

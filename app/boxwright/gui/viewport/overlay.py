@@ -10,7 +10,7 @@ from boxwright.gui import theme
 from boxwright.gui.tools import gestures
 from boxwright.gui.viewport.camera import AnyCamera, Camera
 from boxwright_core.annotation.document import Annotation
-from boxwright_core.annotation.tracks import track_of
+from boxwright_core.annotation.tracks import doubt_of, track_of
 from boxwright_core.boxes import Boxes
 
 LONGEST_TAG = 200  # pixels
@@ -77,4 +77,4 @@ def paint_handles(
 
 def _words(entry: Annotation) -> str:
     track = "" if track_of(entry) is None else f" #{track_of(entry)}"
-    return entry.label + track + (f" {entry.score:.0%}" if entry.state == "predicted" else "")
+    return f"{entry.label}{track} {doubt_of(entry)}".rstrip()
