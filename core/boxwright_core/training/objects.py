@@ -73,9 +73,11 @@ def object_batch(
 
 
 def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tuple[Array, ...]:
-    rows = np.resize(random.permutation(_seen(sample, random)), card.input.points)
+    learns_poses = find_model(card.model).family().own_fronts is not None
+    bites = 0 if learns_poses else random.poisson(BITES)  # a chair without its back has no front
+    rows = np.resize(random.permutation(_seen(sample, bites, random)), card.input.points)
     turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)
-    if random.random() < ANY_HEADING or find_model(card.model).family().own_fronts:
+    if random.random() < ANY_HEADING or learns_poses:
         turn = random.uniform(-np.pi, np.pi)
     stretch = np.diag(random.uniform(*SCALES, 3) * [1, random.choice([-1, 1]), 1])
     matrix = turn_about_z(turn)[:3, :3]
@@ -92,11 +94,11 @@ def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tu
     return points, classes.astype(np.int64), (matrix[:, 0] * sample.has_front).astype(np.float32)
 
 
-def _seen(sample: ObjectSample, random: np.random.Generator) -> Ints:
+def _seen(sample: ObjectSample, bites: int, random: np.random.Generator) -> Ints:
     """The rows within a box drawn anew, less a few bites that a real scan might have missed."""
     low, high = sample.size / 2 + random.uniform(*MARGINS, (2, 3))
     seen = ((sample.points >= -low) & (sample.points <= high)).all(axis=1)
-    for center in random.choice(sample.points, random.poisson(BITES)):
+    for center in random.choice(sample.points, bites):
         reach = random.uniform(*BITE_SIZES) ** 2
         seen &= np.square((sample.points - center) / sample.size.clip(0.3)).sum(axis=1) > reach
     return np.flatnonzero(seen) if seen.sum() >= FEWEST_POINTS else np.arange(len(seen))

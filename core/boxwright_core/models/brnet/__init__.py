@@ -20,6 +20,6 @@ FAMILY = Family(
         least_size=0.02,
     ),
     new_input=room_recipe.INPUT,
-    new_suppression=room_recipe.SUPPRESSION,
+    new_suppression=room_recipe.CLASSWISE_SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
 )

@@ -11,6 +11,7 @@ FAMILY = Family(
     loss=loss.loss,
     new_config=config.GroupFreeConfig(
         backbone=room_recipe.BACKBONE,
+        sampling="kps_nms",
         pooled_layers=2,
         width=128,
         heads=4,
@@ -21,6 +22,6 @@ FAMILY = Family(
         loss=config.LossSettings(seed_weight=10.0, center_delta=0.3, size_delta=0.3),
     ),
     new_input=room_recipe.INPUT,
-    new_suppression=room_recipe.SUPPRESSION,
+    new_suppression=room_recipe.CLASSWISE_SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
 )

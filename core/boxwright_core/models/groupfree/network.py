@@ -77,11 +77,11 @@ class GroupFree(nn.Module):
         match self.config.sampling:
             case "fps":
                 return prefix(logits, count)
-            case "kps":
-                return logits.topk(count).indices
-            case "kps_nms":
+            case "kps_nms" if not self.training:  # training wants several on each object
                 centers = seeds.xyz + self._split(self.first_head(seeds.features)).center_offset
                 return best_survivors(-_distances(centers, centers), logits, -SAME_CENTER, count)
+            case _:
+                return logits.topk(count).indices
 
     def _locality(self, asking: Tensor, asked: Tensor) -> Tensor | None:
         """Attention that starts out local is learnt in far fewer steps."""
