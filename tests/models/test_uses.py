@@ -121,3 +121,10 @@ def test_a_backbone_is_borrowed_and_held_still(rooms, tmp_path):
     )
     with pytest.raises(BoxwrightError, match="do not fit this STD"):
         train(Job(rooms, tmp_path / "s.safetensors", {"steps": 1}, "std", "votenet-rooms"))
+
+
+def test_group_free_finds_the_same_boxes_wherever_the_origin_is(room):
+    model, moved = boxwright.load_model("groupfree"), translation([1, 5, -1.3])
+    found = model.detect(room[0])[:4]
+    again = model.detect(Scene(transform_points(moved, room[0].points)), 0.1)
+    assert len(found) == 4 and (overlaps(found.transformed(moved), again).max(axis=1) > 0.8).all()

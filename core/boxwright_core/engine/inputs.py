@@ -46,7 +46,13 @@ def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
     if floor is None:
         floor = floor_plane(xyz) if spec.floor == "plane" else lowest_per_cent(scene.working_points)
     points[:, :3], points[:, 3] = xyz, xyz[:, 2] - floor
-    return ModelInput(points, indices, scene.file_from_working @ turn_about_z(turn))
+    working_from_model = turn_about_z(turn)
+    if spec.centered:
+        middle = np.percentile(xyz[:, :2], [1, 99], axis=0).mean(axis=0)
+        origin = np.append(middle, np.mean(floor))
+        points[:, :3] = xyz - origin
+        working_from_model[:3, 3] = working_from_model[:3, :3] @ origin
+    return ModelInput(points, indices, scene.file_from_working @ working_from_model)
 
 
 def drawn(size: int, most: int) -> Ints:

@@ -23,6 +23,8 @@ class InputSpec(msgspec.Struct, frozen=True):
     points: int
     """Of a room, an object or a block. A sweep is taken whole, but learnt in such parts."""
     square_to_walls: bool = False
+    centered: bool = False
+    """The middle of the floor is put at the origin, for a network that sees absolute places."""
     floor: Literal["percentile", "plane", "terrain"] = "percentile"
     """Heights are above the lowest per cent, a plane that may lean, or ground that is left out."""
     features: tuple[Feature, ...] = ("height",)

@@ -69,6 +69,14 @@ MODELS = (
     ),
     Model("std", "STD", "detect", "std:FAMILY", "streets", schedule=(7500, 8)),
     Model(
+        "pointnet",
+        "PointNet",
+        "classify",
+        "pointnet:POINTNET",
+        mark=r"^feat\.stn",
+        schedule=(3000, 32),
+    ),
+    Model(
         "pointnet2-msg",
         "PointNet++ multi-scale",
         "classify",
@@ -81,14 +89,6 @@ MODELS = (
         "classify",
         "pointnet:POINTNET2_SSG",
         mark=r"^sa1\.",
-        schedule=(3000, 32),
-    ),
-    Model(
-        "pointnet",
-        "PointNet",
-        "classify",
-        "pointnet:POINTNET",
-        mark=r"^feat\.stn",
         schedule=(3000, 32),
     ),
     Model(

@@ -1,5 +1,7 @@
 """Group-Free-3D."""
 
+from msgspec.structs import replace
+
 from boxwright_core.models import room_recipe
 from boxwright_core.models.family import Family
 from boxwright_core.models.groupfree import config, loss, network, published, stages
@@ -21,7 +23,7 @@ FAMILY = Family(
         objective="overlap",
         loss=config.LossSettings(seed_weight=10.0, center_delta=0.3, size_delta=0.3),
     ),
-    new_input=room_recipe.INPUT,
+    new_input=replace(room_recipe.INPUT, centered=True),
     new_suppression=room_recipe.CLASSWISE_SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
 )
