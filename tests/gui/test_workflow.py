@@ -53,7 +53,7 @@ def test_open_detect_step_drag_undo_export(user, scan, tmp_path, monkeypatch, de
     user.press("Ctrl+E")
     exported = boxwright.read_labels(tmp_path / "room.txt", "openpcdet")
     assert exported.labels == expected.labels
-    np.testing.assert_allclose(exported.corners(), expected.corners(), atol=1e-3)
+    np.testing.assert_allclose(exported.rows(), expected.rows(), atol=1e-3)
     window._start_worker()
     user.qtbot.waitUntil(lambda: window.status.device.text() != "", timeout=PATIENCE)
 

@@ -77,7 +77,8 @@ class Case:
         """The original VoteNet pads its targets to 64 `rows`, at the origin."""
         count = len(self.given["gt_boxes"])
         spare = (rows or count) - count
-        padding = np.tile([0, 0, 0, 1, 1, 1, 0], (spare, 1))
+        size = self.config.mean_sizes[0] if rows else (1, 1, 1)  # its padding has no residual
+        padding = np.tile([0, 0, 0, *size, 0], (spare, 1))
         boxes = np.vstack([self.given["gt_boxes"], padding], dtype=np.float32)
         classes = np.pad(self.given["gt_labels"], (0, spare)).astype(np.int64)
         return Targets(*map(self.put, (boxes, classes, np.arange(len(boxes)) < count, True)))

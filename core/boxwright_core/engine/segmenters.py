@@ -97,8 +97,12 @@ class SceneSegmenter(PieceModel):
         labels = np.concatenate([batch.numpy(force=True).ravel() for batch in best])
         known = room.input.indices[np.concatenate([members for members, _ in blocks])]
         (members, middle), points = blocks[0], room.input.points
-        floor = np.median(points[members, 2] - points[members, 3])
-        file_from_block = room.input.file_from_model @ translation([*middle, floor])
+        plan = np.column_stack([points[members, :2] - middle, np.ones(len(members))])
+        model_from_block = translation([*middle, 0])  # a block's z is above a floor that may lean
+        model_from_block[2, [0, 1, 3]] = np.linalg.lstsq(
+            plan, points[members, 2] - points[members, 3]
+        )[0]
+        file_from_block = room.input.file_from_model @ model_from_block
         block = replace(
             room.input, indices=room.input.indices[members], file_from_model=file_from_block
         )

@@ -14,6 +14,7 @@ METRES: dict[Unit, float] = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 NAMES: dict[Unit, str] = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet"}
 DOUBT: dict[Unit, float] = {"m": 0, "mm": 2, "cm": 2.5, "ft": 2}
 LEAST_FIT = -9.0
+NO_FURNITURE = -2.5  # a bare room is not ruled out by how low its level surfaces are
 WIDEST_ROOM, EVENLY_COVERED = 20.0, 2.3
 
 
@@ -62,6 +63,7 @@ def guess_unit(build: Build, possible: Sequence[Unit]) -> Guess:
         found = np.log(np.maximum(build, 1e-30) * ([METRES[unit]] * 3 + [1, 1]))
         for place, (usual, factors) in USUAL.items():
             strays = (found - np.log(usual)) / np.log(factors)
+            strays[2] = max(strays[2], NO_FURNITURE)
             fit = -np.square(strays).sum() / 2 - np.log(np.log(factors)).sum() - 3.5
             guesses.append(Guess(float(fit) - DOUBT[unit] * (unit != possible[0]), unit, place))
     best = max(guesses) if max(guesses).fit > LEAST_FIT else max(guesses[: len(USUAL)])

@@ -62,9 +62,11 @@ def _grown(tensors: Tensors, old: Architecture, new: Architecture, like: Tensors
             [torch.cat([p, p.new_zeros(width - len(p), *spare)]) for p, width in parts]
         )
 
-    lengths = ((sum(old.class_outputs),), (sum(new.class_outputs),))
-    return {
-        key: grown(tensor) if (tensor.shape[:1], like[key].shape[:1]) == lengths else tensor
-        for key, tensor in tensors.items()
-        if key in like
-    }
+    def fitted(tensor: Tensor, wanted: Tensor) -> Tensor:
+        if tensor.shape == wanted.shape:
+            return tensor
+        if len(tensor) == sum(old.class_outputs):
+            return grown(tensor)
+        return torch.cat([tensor, wanted[len(tensor) :]])  # one row a class
+
+    return {key: fitted(tensor, like[key]) for key, tensor in tensors.items() if key in like}

@@ -85,5 +85,10 @@ def text_fields(lines: Lines, row: np.dtype[np.void], rows: int) -> Fields:
         values, kind = table[name], row[name]
         if name in PACKED_COLOR_NAMES and ((values >= OPAQUE_BLACK) & (values < 2**32)).all():
             kind = np.dtype(np.uint32)  # PCL prints the bits of this "float" as an integer
+        elif name in PACKED_COLOR_NAMES and kind == np.float32:
+            # Dark reds are subnormal, and Taichi has the processor round those to zero.
+            bits = np.round(np.ldexp(np.abs(values).clip(max=1), 149).clip(max=2**23))
+            values = np.where(bits < 2**23, bits, values.astype(kind).view(np.uint32))
+            kind = np.dtype(np.uint32)
         fields[name] = values if name in AXES else values.astype(kind)
     return fields

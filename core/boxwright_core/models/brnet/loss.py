@@ -83,6 +83,6 @@ def _heading_loss(output: BRNetOutput, truth: Tensor, config: BRNetConfig) -> Te
     found, wanted = (
         (yaws * config.yaw_per_heading) % math.tau for yaws in (output.refined.yaws, truth[..., 6])
     )
-    errors = torch.where(found - wanted > math.pi, found - wanted - math.tau, found - wanted)
+    errors = torch.where(wanted - found > math.pi, wanted - found - math.tau, wanted - found)
     # The authors' code lets an error below -pi go free.
     return huber(errors * (errors > -math.pi), math.pi / config.heading_bins)
