@@ -8,11 +8,15 @@ import boxwright
 from boxwright import Boxes, BoxwrightError, Scene
 from boxwright_core.engine.evaluation import overlaps
 from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.set_abstraction import Level
 from boxwright_core.models.std.config import STDConfig
 from boxwright_core.models.std.points_pool import PointsPool
+from boxwright_core.models.table import find_model
+from boxwright_core.models.weights import read_weights
 from boxwright_core.training.plan import Job
 from boxwright_core.training.run import train
+from boxwright_core.training.start import starting_weights
 from boxwright_core.transforms import transform_points, translation, turn_about_z
 
 
@@ -128,3 +132,11 @@ def test_group_free_finds_the_same_boxes_wherever_the_origin_is(room):
     found = model.detect(room[0])[:4]
     again = model.detect(Scene(transform_points(moved, room[0].points)), 0.1)
     assert len(found) == 4 and (overlaps(found.transformed(moved), again).max(axis=1) > 0.8).all()
+
+
+def test_fine_tuning_at_another_size_is_refused():
+    base = read_weights(locate_weights("groupfree-rooms"))
+    with pytest.raises(BoxwrightError, match="do not fit"):
+        starting_weights(
+            find_model("groupfree"), {"Piano": np.ones(3)}, base, {"backbone_width": 2}, 0
+        )

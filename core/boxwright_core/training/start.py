@@ -41,7 +41,7 @@ def starting_weights(
         torch.manual_seed(seed)
         tensors = family.network(config).state_dict()
     if base is not None:
-        given = _grown(base.tensors, old_config, config, tensors) if continued else base.tensors
+        given = _grown(base, old_config, config, len(new), tensors) if continued else base.tensors
         fitting = {k: t for k, t in given.items() if k in tensors and t.shape == tensors[k].shape}
         needed = (key for key in tensors if continued or key.startswith("backbone.down"))
         if not fitting or not fitting.keys() >= set(needed):
@@ -52,8 +52,11 @@ def starting_weights(
     return Weights(card, tensors)
 
 
-def _grown(tensors: Tensors, old: Architecture, new: Architecture, like: Tensors) -> Tensors:
+def _grown(
+    base: Weights, old: Architecture, new: Architecture, added: int, like: Tensors
+) -> Tensors:
     """The outputs for new classes start from zero weights, and the old ones keep theirs."""
+    tensors, classes = base.tensors, len(base.card.classes)
 
     def grown(tensor: Tensor) -> Tensor:
         parts = zip(tensor.split(list(old.class_outputs)), new.class_outputs, strict=True)
@@ -63,10 +66,11 @@ def _grown(tensors: Tensors, old: Architecture, new: Architecture, like: Tensors
         )
 
     def fitted(tensor: Tensor, wanted: Tensor) -> Tensor:
-        if tensor.shape == wanted.shape:
-            return tensor
-        if len(tensor) == sum(old.class_outputs):
+        rows = (*tensor.shape[:1], *wanted.shape[:1])
+        if rows == (sum(old.class_outputs), sum(new.class_outputs)):
             return grown(tensor)
-        return torch.cat([tensor, wanted[len(tensor) :]])  # one row a class
+        if rows == (classes, classes + added) and tensor.shape[1:] == wanted.shape[1:]:
+            return torch.cat([tensor, wanted[classes:]])
+        return tensor
 
     return {key: fitted(tensor, like[key]) for key, tensor in tensors.items() if key in like}

@@ -28,10 +28,6 @@ POINT_KEYS = ("points", "xyz", "pc", "point_cloud", "pointcloud", "vertices", "c
 COLOR_KEYS = ("colors", "colours", "color", "colour", "rgb")
 
 
-def load_array(path: Path) -> Array:
-    return np.array(_map_array(path))
-
-
 def read_npy(path: Path) -> Scene:
     return Scene(*cloud_of(_fields(_map_array(path))), copy=False)
 
