@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from hypothesis import given
+from scipy.spatial import KDTree
 
 import boxwright
 from boxwright import Boxes, BoxwrightError
@@ -14,6 +15,7 @@ from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.models.cards import locate_weights, read_card
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
+from boxwright_core.training import wear
 from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
 from boxwright_core.training.scenes import Sample, augment
@@ -95,7 +97,18 @@ def test_a_new_class_leaves_the_old_ones_as_they_were(rooms, detector):
 
 
 @given(GENERATORS)
-def test_augmentation_keeps_boxes_on_their_points(detector, random):
+def test_wear_changes_a_room_but_keeps_it_within_a_scrap_of_where_it_was(random):
+    xyz = random.uniform(0, [4, 4, 0.5], (2000, 3))
+    points = np.c_[xyz, xyz[:, 2]].astype(np.float32)
+    after = wear.worn(points, random)
+    np.testing.assert_allclose(after[:, 2], after[:, 3], atol=1e-6)
+    assert KDTree(xyz).query(after[:, :3])[0].max() < wear.LITTER_RADII[1] + 0.2
+    assert len(after) > len(points) / 2
+
+
+@given(GENERATORS)
+def test_augmentation_keeps_boxes_on_their_points(detector, monkeypatch, random):
+    monkeypatch.setattr(wear, "SPARED", 1)
     row = np.r_[random.uniform(-3, 3, 3), random.uniform(0.2, 2, 3), random.uniform(-3, 3)]
     front = Boxes.from_rows(row).corners()[0, [0, 1, 4, 5]]
     points = np.c_[front, front[:, 2]].astype(np.float32)

@@ -14,6 +14,7 @@ from boxwright_core.transforms import AXES, Axis, scaling, translation
 
 SAMPLE, FEWEST = 10_000, 500
 NEAR_ORIGIN, MAPPED = 100.0, 1e5
+FLOOR_AT_ZERO = 4.0
 LEVEL_ENOUGH: dict[Place, float] = {"rooms": math.radians(4), "streets": math.radians(12)}
 """The models learnt from floors that lean, and from streets that climb."""
 
@@ -111,13 +112,18 @@ def _work_out(
         build = units.build_of(level, level[stance.lying, 2], stance.walls)
         return units.guess_unit(build, (choices.units,) if choices.units else possible)
 
+    def plausibility(stance: upright.Stance) -> float:
+        """A small room looks much the same on its side, but many scanners put the floor at zero."""
+        low, high = np.percentile((sample[: len(stance.lying)] + middle) @ stance.up, [1, 99])
+        return stance.plausibility + FLOOR_AT_ZERO * bool(abs(low) < 0.06 * (high - low))
+
     stance = stances[choices.up or "z"]
     guess = sized(stance)
-    likeliest = max(stances.values(), key=lambda stance: stance.plausibility)
+    likeliest = max(stances.values(), key=plausibility)
     if choices.up is None and likeliest is not stance and likeliest.is_built:
         other = sized(likeliest)
         # Sizes have a say too: a sweep on its side would be absurdly high.
-        lead = likeliest.plausibility - stance.plausibility + min(other.fit - guess.fit, 0) / 2
+        lead = plausibility(likeliest) - plausibility(stance) + min(other.fit - guess.fit, 0) / 2
         if other.fit > units.LEAST_FIT and lead > 0:
             stance, guess = likeliest, other
     is_a_place = (guess.fit > units.LEAST_FIT and stance.is_built) or choices.level

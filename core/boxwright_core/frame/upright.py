@@ -11,6 +11,7 @@ PATCHES, PATCH_POINTS = 2000, 12
 TOLERANCES = np.radians([25, 18, 14, 10, 7, 5, 4])
 ALIGNED = np.radians(12)
 MOST_TILTED = np.cos(np.radians(35))
+USUAL_TILT = np.radians(20)
 CELLS = 12
 LINES: tuple[tuple[Axis, Axis], ...] = (("z", "-z"), ("y", "-y"), ("x", "-x"))
 WEIGHTS = np.array([1.6, 3.5, 3.8, -9.8, 4.7, 14.1, -1.1, -3.0, 2.7, 8.1, -2.6, -1.2, -4.4])
@@ -37,7 +38,8 @@ class Stance(NamedTuple):
 
     @property
     def plausibility(self) -> float:
-        return float(self.looks @ WEIGHTS) - DOUBT[self.axis]
+        tilt = np.arccos(min(self.up @ AXES[self.axis], 1))
+        return float(self.looks @ WEIGHTS - DOUBT[self.axis] - (tilt / USUAL_TILT) ** 2)
 
 
 def normals_of(points: Floats, among: Floats, neighbours: int) -> tuple[Floats, Floats]:

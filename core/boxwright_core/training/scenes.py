@@ -12,6 +12,7 @@ from boxwright_core.boxes import class_indices
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.models.cards import Card
+from boxwright_core.training.wear import worn
 from boxwright_core.transforms import turn_about_z, wrap_angle
 
 SPARE_POINTS = 2  # times the model's count are kept, so that each pass can draw other points
@@ -51,6 +52,8 @@ def augment(sample: Sample, card: Card, random: np.random.Generator) -> Sample:
     """Draw the model's count of points, then mirror, turn and scale them with their boxes."""
     if card.input.floor == "terrain":
         sample = _sector(sample, card.input.points, random)
+    else:
+        sample = replace(sample, points=worn(sample.points, random))
     order = np.resize(random.permutation(len(sample.points)), card.input.points)
     points, boxes = sample.points.take(order, axis=0), sample.boxes.copy()
 
