@@ -16,7 +16,6 @@ import numpy as np
 from boxwright import BoxwrightError
 from boxwright_core.engine.evaluation import overlaps
 from boxwright_core.fitting.fitter import Fitter
-from boxwright_core.fitting.shapes import inside
 from boxwright_core.formats.datasets import find_labelled_scans
 
 FEWEST_POINTS = 50
@@ -25,7 +24,7 @@ FEWEST_POINTS = 50
 def clicks(scene, truth):
     """Each box that has points enough, and where it is clicked."""
     for index in range(len(truth)):
-        points = scene.points[inside(scene.points, truth[index])[0]]
+        points = scene.points[truth[index].holds(scene.points)[0]]
         if len(points) >= FEWEST_POINTS:
             distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
             yield truth[index], points[distances.argmin()]

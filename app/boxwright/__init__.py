@@ -9,6 +9,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import read_labels, write_labels
 from boxwright_core.formats.scenes import read_scene
+from boxwright_core.formats.traces import write_stage, write_trace
 from boxwright_core.scene import Scene
 from boxwright_core.trace import Trace
 
@@ -22,6 +23,8 @@ __all__ = [
     "read_labels",
     "read_scene",
     "write_labels",
+    "write_stage",
+    "write_trace",
 ]
 
 

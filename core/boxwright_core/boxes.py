@@ -21,6 +21,7 @@ from boxwright_core.transforms import (
 CORNER_SIGNS = np.array(
     [(x, y, z) for z in (-1, 1) for x, y in ((1, 1), (1, -1), (-1, -1), (-1, 1))], np.float64
 )
+EDGES = [0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7]
 UNLABELLED = "object"
 
 
@@ -65,6 +66,14 @@ class Boxes:
         """From (M, 7) rows of centre, size and yaw."""
         table = np.reshape(rows, (-1, 7))
         return cls(table[:, :3], table[:, 3:6], table[:, 6], labels, scores)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Boxes"]) -> "Boxes":
+        """They must have the same `up`."""
+        every = list(parts) or [cls([], [])]
+        arrays = (name for name, value in vars(every[0]).items() if isinstance(value, np.ndarray))
+        fields = {name: np.concatenate([vars(part)[name] for part in every]) for name in arrays}
+        return every[0].changed(**fields, labels=[name for part in every for name in part.labels])
 
     def rows(self) -> Floats:
         """(M, 7) centre, size and yaw, without the tilt."""
@@ -112,14 +121,27 @@ class Boxes:
 
     def rough_overlaps(self, others: "Boxes", thinnest: float) -> Floats:
         """(M, N) IoU as if each pair were parallel. It tells one object, and needs no kernels."""
-        turns = np.einsum("mij,nik->mnjk", self.rotations(), others.rotations(), optimize=True)
-        ours, theirs = self.sizes.clip(thinnest)[:, None], others.sizes.clip(thinnest)
-        theirs = np.einsum("mnjk,nk->mnj", np.square(turns), theirs)
-        apart = np.abs((others.centers - self.centers[:, None]) @ self.rotations())
-        shared = (
-            np.minimum((ours + theirs) / 2 - apart, np.minimum(ours, theirs)).clip(0).prod(axis=2)
+        ours, theirs = self._solid(thinnest), others._solid(thinnest)
+        shared = _shared_volumes([part[:, None] for part in ours], theirs)
+        return np.asarray(
+            shared / (ours[1].prod(axis=1)[:, None] + theirs[1].prod(axis=1) - shared)
         )
-        return np.asarray(shared / (ours.prod(axis=2) + theirs.prod(axis=2) - shared))
+
+    def rough_shared_volumes(self, others: "Boxes", thinnest: float) -> Floats:
+        """(M,) row by row, by the same measure."""
+        return _shared_volumes(self._solid(thinnest), others._solid(thinnest))
+
+    def _solid(self, thinnest: float) -> list[Floats]:
+        return [self.centers, self.sizes.clip(thinnest), self.rotations()]
+
+    def holds(self, points: Floats, margin: float = 0.0) -> Bools:
+        """(M, N): whether each of (N, 3) points is in each box."""
+        within = np.abs(self.in_own_axes(points)) <= self.sizes[:, None] / 2 + margin
+        return np.asarray(within[..., 0] & within[..., 1] & within[..., 2])
+
+    def in_own_axes(self, points: Floats) -> Floats:
+        """(M, N, 3): the points as each box sees them, from its centre."""
+        return np.asarray((points - self.centers[:, None]) @ self.rotations())
 
     def facing(self, directions: Floats) -> "Boxes":
         """The same volumes, each turned by quarters so that its front is nearest its direction."""
@@ -157,6 +179,15 @@ def class_indices(labels: Iterable[str], classes: Iterable[str]) -> Ints:
     """Where each label is among the classes, or -1."""
     index_of = {class_key(name): index for index, name in enumerate(classes)}
     return np.array([index_of.get(class_key(name), -1) for name in labels], np.int64)
+
+
+def _shared_volumes(ours: list[Floats], theirs: list[Floats]) -> Floats:
+    """Each side is centres, sizes and rotations, which broadcast together."""
+    (centers, sizes, turns), (other_centers, other_sizes, other_turns) = ours, theirs
+    seen = (np.square(turns.mT @ other_turns) @ other_sizes[..., None])[..., 0]
+    apart = np.abs((other_centers - centers)[..., None, :] @ turns)[..., 0, :]
+    sides = np.minimum((sizes + seen) / 2 - apart, np.minimum(sizes, seen)).clip(0)
+    return np.asarray(np.minimum(sides.prod(axis=-1), other_sizes.prod(axis=-1)))
 
 
 def _angles(rotations: Floats, up: Axis) -> Floats:

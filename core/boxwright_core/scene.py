@@ -1,17 +1,19 @@
 """A point cloud, in its file's coordinates and in a working frame that is level and in metres."""
 
 import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boxwright_core.arrays import Array, Floats
+from boxwright_core import thinning
+from boxwright_core.arrays import Array, Floats, Ints
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.frame.finding import Frame, FrameChoices, find_frame
-
-ROWS_AT_ONCE = 65_536
+from boxwright_core.plan_index import ROWS_AT_ONCE, PlanIndex
+from boxwright_core.transforms import translation
 
 
 class Scene:
@@ -63,15 +65,41 @@ class Scene:
     def with_frame(self, **choices: object) -> Self:
         """The same points, with `units`, `up`, `level`, `floor` or `walls` as given."""
         other = copy.copy(self)
-        for worked_out in ("surface", "frame", "working_points"):
+        for worked_out in ("surface", "_thinned", "frame", "working_points", "plan_index"):
             vars(other).pop(worked_out, None)
         other.choices = self.choices.changed(**choices)
         return other
 
     @property
     def surface(self) -> "Scene":
-        """What models see: the points, or for a mesh, points all over its faces."""
-        return self
+        """What models see: the points, a share of a vast scan's, or points all over a mesh."""
+        return self._thinned if thinning.halvings(len(self)) else self
+
+    @cached_property
+    def _thinned(self) -> "Scene":
+        times, starts = thinning.halvings(len(self)), range(0, len(self), ROWS_AT_ONCE)
+        blocks = (np.arange(start, min(start + ROWS_AT_ONCE, len(self))) for start in starts)
+        return self._rows(
+            np.concatenate([ranks[thinning.survives(ranks, times)] for ranks in blocks])
+        )
+
+    def part(self, rows: Ints, origin: Floats) -> "Scene":
+        """Some points in the same frame, but for its origin, which is given in the working one."""
+        part = self._rows(rows)
+        moved = self.file_from_working @ translation(origin)
+        part.frame = replace(self.frame, file_from_working=moved)
+        return part
+
+    def _rows(self, rows: Ints) -> "Scene":
+        arrays = (self.points, self.colors, self.intensity)
+        points, *others = (a if a is None else a.take(rows, axis=0) for a in arrays)
+        scene = Scene(np.asarray(points), *others, copy=False)
+        scene.choices = self.choices
+        return scene
+
+    @cached_property
+    def plan_index(self) -> PlanIndex:
+        return PlanIndex(self.working_points)
 
     @cached_property
     def frame(self) -> Frame:

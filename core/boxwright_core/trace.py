@@ -1,8 +1,8 @@
 """What a model did, as plain NumPy, so that whatever draws it needs to know no model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from boxwright_core.transforms import scale_of, transform_points
 
 SCENE = "scene"
 """The source of links that lead to the scan's own points."""
+HAS_POINTS = "has points"
+"""A value of a detector's proposals: 0 for those that are too empty to take part."""
 
 LinkKind = Literal["picked", "moved", "grouped", "attends"]
 
@@ -101,6 +103,24 @@ class Stage:
     """One number an item, under each name."""
     links: tuple[Links, ...] = ()
     seconds: float = 0.0
+    compared: tuple[str, str] | None = None
+    """Two values that are best plotted against each other."""
+
+    def link(self, *kinds: LinkKind) -> Links | None:
+        return next((links for links in self.links if links.kind in kinds), None)
+
+    def transformed(self, target_from_source: Floats) -> "Stage":
+        return replace(self, items=self.items.transformed(target_from_source))
+
+    def first(self, count: int) -> "Stage":
+        """With only its first boxes."""
+        assert isinstance(self.items, Boxes)
+        return replace(
+            self,
+            items=self.items[:count],
+            values={name: values[:count] for name, values in self.values.items()},
+            links=tuple(replace(k, pairs=k.pairs[k.pairs[:, 0] < count]) for k in self.links),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,3 +139,43 @@ class Trace:
         if not isinstance(items, Boxes):
             raise TypeError("this trace does not end in boxes")
         return items
+
+    def transformed(self, target_from_source: Floats) -> "Trace":
+        return Trace(tuple(stage.transformed(target_from_source) for stage in self.stages))
+
+    def ending_in(self, stage: Stage) -> "Trace":
+        return Trace((*self.stages[:-1], stage))
+
+
+def joined(tiles: Sequence[Sequence[Stage]]) -> Sequence[Stage]:
+    """The same stages of several tiles, as if they had been one."""
+    if len(tiles) == 1:
+        return tiles[0]
+    starts, stages = {SCENE: np.zeros(len(tiles), int)}, []
+    for parts in zip(*tiles, strict=True):
+        first, counts = parts[0], [len(part.items) for part in parts]
+        starts[first.key] = np.cumsum(counts) - counts
+        links = []
+        for alike in zip(*(part.links for part in parts), strict=True):
+            shifts = np.column_stack([starts[first.key], starts[alike[0].source]])
+            pairs = [
+                (k.pairs + shift).astype(np.int32) for k, shift in zip(alike, shifts, strict=True)
+            ]
+            weights = [k.weights for k in alike if k.weights is not None]
+            joint = np.concatenate(weights) if weights else None
+            links.append(replace(alike[0], pairs=np.concatenate(pairs), weights=joint))
+        values = {name: np.concatenate([p.values[name] for p in parts]) for name in first.values}
+        items, seconds = _joined_items([p.items for p in parts]), sum(p.seconds for p in parts)
+        stages.append(
+            replace(first, items=items, values=values, links=tuple(links), seconds=seconds)
+        )
+    return stages
+
+
+def _joined_items(parts: list[Any]) -> Points | Boxes:
+    if isinstance(parts[0], Boxes):
+        return Boxes.joined(parts)
+    centers = np.concatenate([part.centers for part in parts])
+    if isinstance(parts[0], Balls):
+        return Balls(centers, np.concatenate([np.broadcast_to(p.radius, len(p)) for p in parts]))
+    return Points(centers)

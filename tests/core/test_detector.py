@@ -7,7 +7,7 @@ import boxwright
 from boxwright import BoxwrightError, Scene
 from boxwright_core.engine.evaluation import evaluate, overlaps
 from boxwright_core.engine.scoring import read_example, score
-from boxwright_core.engine.suppression import EMPTY, suppress
+from boxwright_core.engine.suppression import EMPTY, filled, suppress
 from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.models.cards import Suppression
 from boxwright_core.models.family import Proposals
@@ -101,7 +101,8 @@ def test_merging_averages_a_box_with_its_twin_turned_a_quarter():
     rows = [[0, 0, 0, 2, 1, 1, 0], [0.2, 0, 0, 1.2, 2.2, 1, np.pi / 2 + 0.1], [9, 0, 0, 1, 1, 1, 0]]
     boxes = torch.tensor([rows], dtype=torch.float32)
     proposals = Proposals(boxes, torch.tensor([[0.9, 0.8, 0.7]]), torch.eye(3)[None])
-    winners, final = suppress(proposals, boxes[:, :2, :3], Suppression(min_points=1, merge=True))
+    rules = Suppression(min_points=1, merge=True)
+    winners, final = suppress(proposals, filled(proposals, boxes[:, :2, :3], rules), rules)
     assert winners.tolist() == [[0, 0, EMPTY]]
     share = final.class_probabilities[0, 0, 1].item()
     assert 0.2 < share < 0.5

@@ -8,7 +8,6 @@ from benchmarks.fitting import clicks, measure
 from boxwright import BoxwrightError, Scene, fit_box
 from boxwright_core.engine.evaluation import overlaps
 from boxwright_core.fitting.fitter import Fitter, fitter_for
-from boxwright_core.fitting.shapes import inside
 from boxwright_core.formats.datasets import find_labelled_scans
 
 
@@ -18,7 +17,7 @@ def street(streets):
     scans = [(scan.scene(), scan.boxes()) for scan in find_labelled_scans(streets)]
     cars = [(s, *click) for s, boxes in scans for click in clicks(s, boxes)]
     cars = [car for car in cars if car[1].labels == ["Car"]]
-    return max(cars, key=lambda car: inside(car[0].points, car[1]).sum())
+    return max(cars, key=lambda car: car[1].holds(car[0].points).sum())
 
 
 @pytest.mark.parametrize("with_class", [True, False])

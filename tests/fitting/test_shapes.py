@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boxwright import Boxes
-from boxwright_core.fitting.shapes import averaged, completed, enclosing, heading_of, inside
+from boxwright_core.fitting.shapes import averaged, completed, enclosing, heading_of
 from boxwright_core.fitting.surroundings import Tiles
 
 places = st.tuples(*[st.floats(-300, 300)] * 3)
@@ -26,7 +26,7 @@ def test_two_sides_give_the_heading(box):
 @given(boxes, sizes, places)
 def test_a_completed_box_covers_what_was_seen_from_the_same_bottom(seen, extra, towards):
     whole = completed(seen, seen.sizes[0] + extra, np.array(towards))
-    assert inside(seen.corners()[0], whole, 1e-6).all()
+    assert whole.holds(seen.corners()[0], 1e-6).all()
     assert np.isclose(whole.corners()[0, 0, 2], seen.corners()[0, 0, 2])
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from boxwright_core.engine.suppression import EMPTY, suppress
+from boxwright_core.engine.suppression import EMPTY, filled, suppress
 from boxwright_core.models.groupfree.network import decode, decode_stages
 from tests.parity.cases import COORDINATES, FEATURES, FIXTURES, assert_same_boxes, cases
 
@@ -60,7 +60,8 @@ def test_every_stage(case, output):
 def test_decoding_and_suppression(case, output):
     def winners_of(proposals):
         rules = case.weights.card.suppression
-        return suppress(proposals, case.points[..., :3], rules, within_class=True).winners.cpu()
+        has_points = filled(proposals, case.points[..., :3], rules)
+        return suppress(proposals, has_points, rules, within_class=True).winners.cpu()
 
     proposals = decode(output, case.config)
     case.check("objectness", proposals.objectness, COORDINATES)

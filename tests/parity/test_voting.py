@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from boxwright_core.engine.suppression import EMPTY, suppress
+from boxwright_core.engine.suppression import EMPTY, filled, suppress
 from boxwright_core.models.brnet.network import boxes_from
 from boxwright_core.models.cards import Suppression
 from boxwright_core.models.votenet.loss import VoteGoals
@@ -73,14 +73,17 @@ def test_decoding_and_suppression(case):
     case.check("objectness", proposals.objectness, COORDINATES)
     case.check("class_probs", proposals.class_probabilities, COORDINATES)
     rules = case.weights.card.suppression
-    winners, _ = suppress(proposals, case.points[..., :3], rules, within_class=True)
+    winners, _ = suppress(
+        proposals, filled(proposals, case.points[..., :3], rules), rules, within_class=True
+    )
     case.check("nonempty", winners != EMPTY)
     case.check("keep", survivors(winners, proposals, 0.05))
 
 
 def test_the_original_demo_and_clusters_sampled_among_votes(original):
     proposals = original.family.decode(original.forward(), original.config)
-    winners, _ = suppress(proposals, original.points[..., :3], Suppression(by_bounds=True))
+    rules = Suppression(by_bounds=True)
+    winners, _ = suppress(proposals, filled(proposals, original.points[..., :3], rules), rules)
     original.check("demo_keep", survivors(winners, proposals, 0.5))
     output = original.forward(cluster_sampling="vote_fps")
     original.check("votefps_cluster_indices", output.ballot.picks)

@@ -6,7 +6,18 @@ from importlib.metadata import version
 
 import typer
 
-from boxwright.cli import assist, convert, detect, evaluate, info, models, synth, train, window
+from boxwright.cli import (
+    assist,
+    convert,
+    detect,
+    evaluate,
+    info,
+    models,
+    render,
+    synth,
+    train,
+    window,
+)
 from boxwright.cli.console import complain, say
 from boxwright_core.errors import BoxwrightError
 
@@ -19,6 +30,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluate.evaluate,
     "info": info.info,
     "models": models.models,
+    "render": render.render,
     "synth": synth.synth,
     "train": train.train,
 }

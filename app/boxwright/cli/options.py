@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.formats.scenes import read_scene
+from boxwright_core.formats.scenes import read_scene, read_to_look_at
 from boxwright_core.frame.finding import FrameChoices
 from boxwright_core.frame.units import METRES
 from boxwright_core.scene import Scene
@@ -37,6 +37,9 @@ Labels = Annotated[
 LabelFormat = Annotated[
     str | None, typer.Option("--format", help="Which are the labels, where a scan has several.")
 ]
+MinScore = Annotated[
+    float | None, typer.Option(min=0, max=1, help="Keep only boxes that score this or more.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _of_scan = partial(typer.Option, show_default="worked out", rich_help_panel="How to read a scan")
@@ -48,9 +51,9 @@ Floor = Annotated[float | None, _of_scan(help="The floor's coordinate along the 
 Walls = Annotated[float | None, _of_scan(help="The direction of the walls, in degrees.")]
 
 
-def reader(columns: int | None, **frame: Any) -> Callable[[Path], Scene]:
+def reader(columns: int | None, *, whole: bool = True, **frame: Any) -> Callable[[Path], Scene]:
     FrameChoices().changed(**frame)  # refuses a bad value once, and not for each scan
-    return partial(read_scene, columns=columns, **frame)
+    return partial(read_scene if whole else read_to_look_at, columns=columns, **frame)
 
 
 def settings(pairs: list[str] | None) -> dict[str, object]:

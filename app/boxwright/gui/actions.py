@@ -271,11 +271,6 @@ MENUS: dict[str, tuple[Action, ...]] = {
         Action("detect", "Detect", lambda w: w.modelling.detect(), "Ctrl+D", "play", _can_run),
         Action("cancel", "Cancel", lambda w: w.modelling.cancel(), "Ctrl+.", "stop",
                lambda w: w.runner.job.is_busy and not w.is_learning),
-        *_when(
-            lambda w: w.session.trace,
-            Action("next-stage", "Next stage", lambda w: w.session.step_stage(1), "]; ."),
-            Action("previous-stage", "Previous stage", lambda w: w.session.step_stage(-1), "[; ,"),
-        ),
         *(_assist(model) for model in MODELS if model.task in ASSISTANCE),
         *_when(
             _is_idle,
@@ -286,6 +281,32 @@ MENUS: dict[str, tuple[Action, ...]] = {
                enabled=lambda w: _is_idle(w) and w.modelling.has_settings),
         Action("learn", "Learn from my labels", lambda w: w.learn(), "", "school-outline",
                lambda w: _can_run(w) or w.is_learning),
+    ),
+    "&Stages": (
+        *_when(
+            lambda w: w.explorer.trace,
+            Action("next-stage", "Next stage", lambda w: w.explorer.step(1), "]; ."),
+            Action("previous-stage", "Previous stage", lambda w: w.explorer.step(-1), "[; ,"),
+            Action("play", "Play or pause", lambda w: w.explorer.toggle_playing(), "/"),
+        ),
+        Action("why", "Why this box?", lambda w: w.questioning.about_selection(), "W",
+               enabled=lambda w: w.explorer.has_detections and w.session.selection),
+        *_when(lambda w: w.explorer.has_detections,
+               _tool("why-not", "why", "Why not here?", "Shift+W", "")),
+        Action("side-by-side", "Compare two models…", lambda w: w.compare_models(),
+               enabled=_has_scan),
+        *_when(
+            lambda w: w.explorer.stage,
+            Action("save-picture", "Save a picture…",
+                   lambda w: w.keepsakes.save_picture(w.view.camera)),
+            Action("save-stage", "Save the stage as PLY…", lambda w: w.keepsakes.save_stage()),
+        ),
+        *_when(
+            lambda w: w.explorer.trace,
+            Action("save-film", "Save an animation…",
+                   lambda w: w.keepsakes.save_film(w.view.camera)),
+            Action("save-trace", "Save the trace as NPZ…", lambda w: w.keepsakes.save_trace()),
+        ),
     ),
     "&Help": (
         Action("palette", "Find a command…", lambda w: w.menus.ask_and_run(), "Ctrl+K", "magnify"),

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -37,7 +38,8 @@ class Background(QObject):
 
         def post(receiver: Callable[[Any], None], value: object) -> None:
             if ticket is self._current:
-                self._arrived.emit(ticket, receiver, value)
+                with suppress(RuntimeError):  # its owner has been deleted
+                    self._arrived.emit(ticket, receiver, value)
 
         def last(receiver: Callable[[Any], None]) -> Callable[[Any], None]:
             def finish(value: object) -> None:

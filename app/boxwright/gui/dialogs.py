@@ -1,9 +1,9 @@
 """The questions that the window asks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QMessageBox, QWidget
 
 from boxwright.gui.panels.banner import sentence
 from boxwright.gui.panels.form import Form
@@ -55,8 +55,20 @@ def ask_for_folder(parent: QWidget, title: str, start: Path) -> Path | None:
 
 def ask_for_export(parent: QWidget, scan: Path, label_format: LabelFormat) -> Path | None:
     usual = scan.with_name(label_format.name_for(scan))
-    only = f"{label_format.title} (*{label_format.suffix})"
-    return _path(QFileDialog.getSaveFileName(parent, "Export labels", str(usual), only)[0])
+    return ask_to_save(parent, usual, f"{label_format.title} (*{label_format.suffix})")
+
+
+def ask_to_save(parent: QWidget, usual: Path, kind: str) -> Path | None:
+    return _path(QFileDialog.getSaveFileName(parent, "Save as", str(usual), kind)[0])
+
+
+def ask_for_stages(parent: QWidget, titles: Mapping[str, str]) -> list[str]:
+    form = Form(parent, "Save an animation", "These stages are played in turn.", "Save…")
+    boxes = {key: QCheckBox(title) for key, title in titles.items()}
+    for box in boxes.values():
+        box.setChecked(True)
+        form.rows.addRow(box)
+    return [key for key, box in boxes.items() if box.isChecked()] if form.ask() else []
 
 
 def ask_about_unsaved(parent: QWidget) -> Button:

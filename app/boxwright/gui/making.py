@@ -15,7 +15,6 @@ from boxwright_core.arrays import Floats
 from boxwright_core.boxes import UNLABELLED, Boxes
 from boxwright_core.engine import tasks
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.transforms import transform_points
 
 Request = tuple[OpenScan, Callable[..., Any], Callable[[Any], None]]
 RETRY_MILLISECONDS = 50
@@ -42,14 +41,12 @@ class Making(QObject):
     def fit_at(self, point: Floats) -> None:
         session, label = self._session, self._editing.new_label
         assert session.scan is not None
-        boxes = session.working(session.shown)
-        within = abs((point - boxes.centers)[:, None] @ boxes.rotations())[:, 0] <= boxes.sizes / 2
-        if label is None and within.all(axis=1).any():
+        if label is None and session.working(session.shown).holds(point).any():
             self.said.emit(
                 "That point is in a box already. Choose a class to put another one there."
             )
             return
-        at = transform_points(session.scan.scene.file_from_working, point)
+        at = session.point_in_file(point)
         size = None if label is None else session.book.find(label).size
         self.ask(partial(tasks.fit_at, at, label, size), self._add)
 

@@ -16,8 +16,9 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.engine import tasks
 from boxwright_core.errors import BoxwrightError, Unsettled
 from boxwright_core.frame.assumptions import why_empty
-from boxwright_core.models.cards import Card, locate_weights
+from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.table import Model, find_model
+from boxwright_core.pictures.camera import Camera
 from boxwright_core.words import counted
 
 
@@ -30,11 +31,12 @@ class Modelling(QObject):
     detected = Signal(object)
     device_known = Signal(str)
 
-    def __init__(self, session: Session, runner: Runner, window: QWidget) -> None:
+    def __init__(self, session: Session, runner: Runner, camera: Camera, window: QWidget) -> None:
         super().__init__(window)
         self.runner, self.chooser = runner, ModelChooser()
-        self._session, self._window = session, window
-        self._card: Card | None = None
+        self._session, self._camera, self._window = session, camera, window
+        self._loaded: tasks.Loaded | None = None
+        self._detects_again = False
         self._assistants: dict[str, tasks.Choice] = {}
         self.runner.loaded.connect(self._note_detector)
         self.chooser.changed.connect(self.prepare)
@@ -53,9 +55,10 @@ class Modelling(QObject):
 
     def detect(self) -> None:
         if (scan := self._session.scan) is not None:
+            near = self._session.point_in_file(self._camera.target)
             self.said.emit("Detecting…")
             self.runner.start(
-                partial(tasks.detect, self.chooser.choice, scan.source),
+                partial(tasks.detect, tasks.Request(self.chooser.choice, scan.source, near)),
                 partial(self._show_detection, scan),
                 lambda stage: self.progressed.emit(f"Detecting: {stage} done"),
             )
@@ -77,8 +80,8 @@ class Modelling(QObject):
             self.try_weights(tasks.Choice(path))
 
     def ask_and_change_settings(self) -> None:
-        if self._card and (settings := ask_for_settings(self._window, self._card)):
-            before = self.chooser.choice
+        if self._loaded and (settings := ask_for_settings(self._window, self._loaded)):
+            before, self._detects_again = self.chooser.choice, self._session.explorer.has_detections
             self.try_weights(
                 replace(before, settings=tuple((dict(before.settings) | settings).items()))
             )
@@ -103,6 +106,7 @@ class Modelling(QObject):
         ):
             self.try_weights(replace(choice, settings=(*choice.settings, (error.setting, answer))))
         else:
+            self._detects_again = False
             self.told.emit(str(error))
 
     def _adopt(self, loaded: tasks.Loaded) -> None:
@@ -112,13 +116,16 @@ class Modelling(QObject):
         else:
             self._assistants[model.id] = loaded.choice
         self.said.emit(f"{model.title} now uses {loaded.choice.weights.stem}")
+        if self._detects_again:
+            self._detects_again = False
+            self.detect()
 
     def _suit_scan(self) -> None:
         assert self._session.scan is not None
         self.chooser.suit(self._session.scan.scene.frame.place)
 
     def _note_detector(self, loaded: tasks.Loaded) -> None:
-        self._card, self._session.model_classes = loaded.card, loaded.card.classes
+        self._loaded, self._session.model_classes = loaded, loaded.card.classes
         self.device_known.emit(loaded.device)
         if not self._session.is_dragging:
             self._session.announce()
@@ -143,11 +150,12 @@ class Modelling(QObject):
         if scan is not self._session.scan:
             return
         *earlier, last = traced.trace.stages
+        self._session.explorer.take(traced.trace, scan.scene)
         if entry is None or not isinstance(last.items, Boxes):
-            self._session.show_trace(traced.trace, last)
+            self._session.explorer.show(last.key)
             return
         box = last.items
-        self._session.show_trace(traced.trace, earlier[-1])
+        self._session.explorer.show(earlier[-1].key)
         turns = (
             ", turned to face front"
             if box.yaws[0] != entry.yaw or tuple(box.tilts[0]) != entry.tilt

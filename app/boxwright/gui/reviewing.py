@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from boxwright.gui import theme
 from boxwright.gui.background import Background
 from boxwright.gui.session import Session
-from boxwright.gui.viewport.drawing import Marks, box_lines
 from boxwright_core.annotation.document import Annotation, Document
 from boxwright_core.annotation.review import compare, problems
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.tasks import Traced
+from boxwright_core.pictures.marks import Marks, box_lines
 
 HIT, FALSE, MISSED = "#56b4e9", "#f06a1e", "#f0e442"
 LEGEND = "{} hit (blue), {} false (orange), {} missed (yellow)"
@@ -45,19 +45,25 @@ class Reviewing(QObject):
     # Predictions
 
     def take_detection(self, traced: Traced) -> None:
+        self.least_score = traced.card.suppression.min_score
+        self.try_detection(traced, keep=True)
+        self.least_score_changed.emit()
+
+    def try_detection(self, traced: Traced, *, keep: bool) -> None:
+        """At the least score that is set."""
         session = self._session
         assert session.scan is not None
-        metre = session.scan.scene.frame.metre
-        everything = session.history.document.with_predictions(
-            traced.trace.boxes, traced.origin, metre
-        )
-        self._reserve, self.least_score = {}, traced.card.suppression.min_score
-        session.show_trace(traced.trace, None)
-        self._keep(everything, self._filtered(everything))
-        self.least_score_changed.emit()
+        scene, document, self._reserve = session.scan.scene, session.history.document, {}
+        everything = document.with_predictions(traced.trace.boxes, traced.origin, scene.frame.metre)
+        session.explorer.take(traced.trace, scene, self.least_score)
+        if keep:
+            self._keep(everything, self._filtered(everything))
+        else:
+            session.preview(self._filtered(everything))
 
     def try_least_score(self, least: float) -> None:
         self.least_score = least
+        self._session.explorer.set_least_score(least)
         self._session.preview(self._filtered(self._session.history.document))
 
     def keep_least_score(self) -> None:
@@ -87,7 +93,6 @@ class Reviewing(QObject):
                 self.said.emit("Every prediction is checked.")
 
     def _go_to(self, key: int) -> None:
-        self._session.show_stage(None)
         self._session.select(key)
         self.went_to_box.emit()
 
@@ -97,7 +102,7 @@ class Reviewing(QObject):
             {e.id: e for e in before.annotations},
         )
         self._reserve = {key: e for key, e in (self._reserve | known).items() if key not in kept}
-        self._session.commit(after)
+        self._session.commit(after, shows_in_stages=True)
 
     def _filtered(self, document: Document) -> Document:
         reserve = [entry for entry in self._reserve.values() if entry.id < document.next_id]

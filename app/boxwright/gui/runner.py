@@ -19,13 +19,14 @@ class Runner(QObject):
         self.job = Background(self)
         self.warming = Background(self)
         self.fitting = Background(self)
+        self.aside = Background(self)
         self._worker: Worker | None = None
         self._choice: tasks.Choice | None = None
 
     def prepare(self, choice: tasks.Choice) -> None:
         """Have the worker load these weights now, so that they are ready when wanted."""
         self._choice = choice
-        run = partial(self._living_worker().run, partial(tasks.warm_up, choice))
+        run = self.in_worker(partial(tasks.warm_up, choice))
         self.warming.start(run, self.loaded.emit)
 
     def start(
@@ -35,7 +36,7 @@ class Runner(QObject):
         on_progress: Report,
         on_failure: Callable[[BoxwrightError], None] | None = None,
     ) -> None:
-        self.job.start(partial(self._living_worker().run, task), on_done, on_progress, on_failure)
+        self.job.start(self.in_worker(task), on_done, on_progress, on_failure)
 
     def fit(
         self,
@@ -44,7 +45,14 @@ class Runner(QObject):
         on_failure: Callable[[BoxwrightError], None],
     ) -> None:
         """Beside a job, whose turn it waits for."""
-        self.fitting.start(partial(self._living_worker().run, task), on_done, on_failure=on_failure)
+        self.fitting.start(self.in_worker(task), on_done, on_failure=on_failure)
+
+    def ask_aside(self, task: Task[Result], on_done: Callable[[Result], None]) -> None:
+        """Something so quick that the window does not count as busy."""
+        self.aside.start(self.in_worker(task), on_done)
+
+    def in_worker(self, task: Task[Result]) -> Task[Result]:
+        return partial(self._living_worker().run, task)
 
     @property
     def has_worker(self) -> bool:
@@ -59,6 +67,7 @@ class Runner(QObject):
     def shut_down(self) -> None:
         self.job.abandon()
         self.warming.abandon()
+        self.aside.abandon()
         if self._worker is not None:
             self._worker.stop()
             self._worker = None

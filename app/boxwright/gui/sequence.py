@@ -12,13 +12,13 @@ from boxwright.gui import preferences
 from boxwright.gui.background import Background
 from boxwright.gui.making import Making
 from boxwright.gui.session import Session
-from boxwright.gui.viewport.drawing import Marks
 from boxwright_core.annotation import tracks
 from boxwright_core.annotation.document import Annotation, Document, as_boxes
 from boxwright_core.annotation.store import DocumentStore, read_document
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine import tasks
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.pictures.marks import Marks
 from boxwright_core.transforms import transform_points
 from boxwright_core.words import counted
 

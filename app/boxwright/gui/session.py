@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from boxwright.gui import preferences, theme
+from boxwright.gui.explorer import Explorer
 from boxwright.gui.viewport.cloud import Cloud
 from boxwright_core.annotation.classes import ClassBook
 from boxwright_core.annotation.document import Annotation, Document, as_boxes
@@ -22,7 +23,8 @@ from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.frame.assumptions import assumptions
 from boxwright_core.scene import Scene
-from boxwright_core.trace import Stage, Trace
+from boxwright_core.trace import Stage
+from boxwright_core.transforms import transform_points
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,6 @@ class Session(QObject):
     """The document, the selection, what is hidden or locked, or whether they are saved."""
     dragged = Signal()
     """Only `selected_boxes` changed."""
-    stage_changed = Signal()
     save_failed = Signal(str)
     merged = Signal()
     """Someone else changed the labels' file, and their changes are now in the document."""
@@ -64,9 +65,7 @@ class Session(QObject):
         self.working_from_file: Floats = np.eye(4)
         self.history, self.book = History(Document()), ClassBook()
         self.store: DocumentStore | None = None
-        self.trace: Trace | None = None
-        self.stage: Stage | None = None
-        """What the view shows in place of the labels."""
+        self.explorer = Explorer(self)
         self.model_classes: tuple[str, ...] = ()
         self.selected_ids: tuple[int, ...] = ()
         self.hidden: set[int] = set()
@@ -82,6 +81,11 @@ class Session(QObject):
     def document(self) -> Document:
         """With what is being tried out, if anything is."""
         return self.history.document if self._draft is None else self._draft
+
+    @property
+    def stage(self) -> Stage | None:
+        """What the view shows in place of the labels."""
+        return self.explorer.stage
 
     @property
     def selected(self) -> Annotation | None:
@@ -123,6 +127,10 @@ class Session(QObject):
         assert self.scan is not None
         return boxes.transformed(self.scan.scene.file_from_working)
 
+    def point_in_file(self, point: Floats) -> tuple[float, ...]:
+        assert self.scan is not None
+        return tuple(transform_points(self.scan.scene.file_from_working, point).tolist())
+
     def color_of(self, entry: Annotation) -> str:
         chosen = self.verdict_colors.get(entry.id) or self.book.find(entry.label).colour
         return chosen or class_colour(entry.label)
@@ -135,7 +143,7 @@ class Session(QObject):
     # Changes
 
     def show_scan(self, scan: OpenScan) -> None:
-        before, self.scan, self.trace, self.stage = self.scan, scan, None, None
+        before, self.scan = self.scan, scan
         self.follows_on = before is not None and _follows(before, scan)
         self.working_from_file = np.linalg.inv(scan.scene.file_from_working)
         self.selected_ids, self._draft, self.verdict_colors = (), None, {}
@@ -146,8 +154,8 @@ class Session(QObject):
         except BoxwrightError as error:
             self.history, problem = History(Document()), f"{error}. It is left as it is"
         self._sort_out()
+        self.explorer.clear()
         self.scan_changed.emit()
-        self.stage_changed.emit()
         self.labels_changed.emit()
         if problem:
             self.save_failed.emit(problem)
@@ -169,9 +177,9 @@ class Session(QObject):
         self._draft = document
         self.announce()
 
-    def commit(self, document: Document) -> None:
+    def commit(self, document: Document, *, shows_in_stages: bool = False) -> None:
         self.history.commit(document)
-        self._settle()
+        self._settle(shows_in_stages=shows_in_stages)
 
     def reshape(self, boxes: Boxes) -> None:
         """Give the selection these places."""
@@ -212,21 +220,6 @@ class Session(QObject):
         self._sort_out()
         self.labels_changed.emit()
 
-    # Stages
-
-    def show_trace(self, trace: Trace, stage: Stage | None) -> None:
-        self.trace = trace
-        self.show_stage(stage)
-
-    def show_stage(self, stage: Stage | None) -> None:
-        self.stage = stage
-        self.stage_changed.emit()
-
-    def step_stage(self, by: int) -> None:
-        """The labels come after the last stage, and before the first."""
-        stages = [*(self.trace.stages if self.trace else ()), None]
-        self.show_stage(stages[(stages.index(self.stage) + by) % len(stages)])
-
     # Saving
 
     def save(self, *, even_if_empty: bool = False) -> None:
@@ -256,10 +249,10 @@ class Session(QObject):
             self.store = store
         return self.store is store
 
-    def _settle(self) -> None:
+    def _settle(self, *, shows_in_stages: bool = False) -> None:
         self._draft = None
-        if self.stage is not None:
-            self.show_stage(None)  # no edit may happen unseen
+        if self.stage is not None and not shows_in_stages:
+            self.explorer.show(None)  # no edit may happen unseen
         if self.is_saved:
             self.announce()
         else:

@@ -1,5 +1,6 @@
 """Colours, icons and the style sheet."""
 
+import html
 from functools import cache
 from typing import NamedTuple
 
@@ -8,8 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
-CANVAS, ON_CANVAS = "#101318", "#b4bcc8"
-"""The views are dark in both themes, since the classes' colours are chosen for that."""
 ACCENT, WARNING, FAINT = "#4d9fff", "#f2b544", "#7b8494"
 
 
@@ -38,7 +37,10 @@ QToolButton, QPushButton {{ border: none; border-radius: 5px; padding: 5px 9px; 
 QPushButton {{ background: {field}; padding: 6px 14px; }}
 QToolButton:hover, QPushButton:hover {{ background: {line}; }}
 QToolButton:checked {{ background: {chosen}; }}
-#stage, #qt_toolbar_ext_button {{ padding: 0; }}
+#qt_toolbar_ext_button {{ padding: 0; }}
+#boxed {{ background: {field}; padding: 5px 2px; }}
+#boxed:hover {{ background: {line}; }}
+#boxed:checked {{ background: {chosen}; }}
 #qt_toolbar_ext_button, QFileDialog QToolButton {{ background: {muted}; }}
 #primary {{ background: #2a72d4; color: white; font-weight: 600; }}
 #primary:hover {{ background: #3c84e6; }}
@@ -107,6 +109,11 @@ def plain_label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabe
     label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setObjectName(style)
     return label
+
+
+def as_text(words: str) -> str:
+    """For a tooltip, which cannot be told not to."""
+    return f"<p style='white-space: pre'>{html.escape(words)}</p>"
 
 
 @cache

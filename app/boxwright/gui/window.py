@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from boxwright.gui import dialogs, preferences, theme
 from boxwright.gui.background import Background
 from boxwright.gui.editing import Editing
 from boxwright.gui.exchange import Exchange
+from boxwright.gui.explorer import Explorer
 from boxwright.gui.filing import Filing
+from boxwright.gui.keepsakes import Keepsakes
 from boxwright.gui.making import Making
 from boxwright.gui.menus import Menus
 from boxwright.gui.modelling import Modelling
@@ -22,24 +31,28 @@ from boxwright.gui.panels.cameras import CameraPanel
 from boxwright.gui.panels.inspector import Inspector
 from boxwright.gui.panels.objects import ObjectList
 from boxwright.gui.panels.scans import ScanList
-from boxwright.gui.panels.stage_strip import StageStrip
 from boxwright.gui.panels.status import StatusBar
+from boxwright.gui.panels.timeline import Timeline
 from boxwright.gui.panels.view_bar import ViewBar
+from boxwright.gui.questioning import Questioning
 from boxwright.gui.reviewing import Reviewing
 from boxwright.gui.runner import Runner
 from boxwright.gui.sequence import Sequence
 from boxwright.gui.session import Session
 from boxwright.gui.toolbar import NewClass, build_toolbar
-from boxwright.gui.viewport.drawing import Marks
 from boxwright.gui.viewport.look import Looks
-from boxwright.gui.viewport.pointer import MainPointer, Pointer
+from boxwright.gui.viewport.pointer import HINTS, MainPointer, Pointer
 from boxwright.gui.viewport.side_view import SIDES, SideView
 from boxwright.gui.viewport.view import Viewport
+from boxwright.gui.what_if import WhatIf
 from boxwright_core.engine.tasks import Choice
 from boxwright_core.models.table import Model
+from boxwright_core.pictures.marks import Marks
 
 if TYPE_CHECKING:
     from boxwright.gui.panels.learning import LearningDialog
+    from boxwright.gui.panels.side_by_side import SideBySide
+    from boxwright.gui.panels.stage_panel import StagePanel
 
 WORKER_DELAY = 300  # milliseconds: the first picture comes before torch is imported
 MERGED = "another window or program changed these labels, and both sets of changes are kept"
@@ -57,6 +70,9 @@ class MainWindow(QMainWindow):
     reviewing: Reviewing
     sequence: Sequence
     modelling: Modelling
+    explorer: Explorer
+    questioning: Questioning
+    keepsakes: Keepsakes
     view: Viewport
     pointer: MainPointer
     menus: Menus
@@ -74,7 +90,11 @@ class MainWindow(QMainWindow):
         self.editing, self.reviewing = Editing(session, self), Reviewing(session, self)
         self.making = Making(session, self.editing, self.runner, self)
         self.sequence = Sequence(session, self.making, self)
-        self.modelling = Modelling(session, self.runner, self)
+        self.explorer, self.view = session.explorer, Viewport(session, self.looks)
+        self.modelling = Modelling(session, self.runner, self.view.camera, self)
+        self.questioning = Questioning(session, self.making, self.reviewing, self)
+        self.what_if = WhatIf(session, self.runner, self.reviewing, self)
+        self.keepsakes = Keepsakes(session, self.looks, self)
         self._lay_out()
         self._connect()
         self._refresh()
@@ -84,12 +104,12 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         session, looks = self.session, self.looks
-        self.view, self.view_bar = Viewport(session, looks), ViewBar(session, looks)
+        self.view_bar = ViewBar(session, looks)
         self.pointer = MainPointer(self.view, session, looks)
         self.sides = {title: SideView(title, session, looks) for title in SIDES}
-        self.banner, self.strip, self.status = (
+        self.banner, self.timeline, self.status = (
             Banner(self.view),
-            StageStrip(session),
+            Timeline(self.explorer),
             StatusBar(session),
         )
         self.scans, self.camera = ScanList(self.sequence), CameraPanel(session)
@@ -102,11 +122,13 @@ class MainWindow(QMainWindow):
             Pointer(side, session, looks)
         self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._views.addWidget(self.view)
-        self._views.addWidget(sides := _stack(*self.sides.values(), spacing=1))
+        self._beside = sides = QStackedWidget()
+        sides.addWidget(_stack(*self.sides.values(), spacing=1))
+        self._views.addWidget(sides)
         self._views.setStretchFactor(0, 3)
         self._views.setStretchFactor(1, 1)
         self._views.setSizes([7500, 2500])
-        self.setCentralWidget(_stack(self.view_bar, self._views, self.strip, grows=1))
+        self.setCentralWidget(_stack(self.view_bar, self._views, self.timeline, grows=1))
         objects = _stack(self.objects, self.inspector, self.attributes, spacing=6, grows=0)
         self.panels = {
             "Box views": sides,
@@ -151,6 +173,8 @@ class MainWindow(QMainWindow):
         for job in (
             filing.reader,
             self.exchange.writer,
+            self.keepsakes.writer,
+            runner.aside,
             runner.job,
             runner.warming,
             sequence.reading,
@@ -160,12 +184,20 @@ class MainWindow(QMainWindow):
             job.failed.connect(self._show_failure)
         for signal in (
             session.labels_changed,
-            session.stage_changed,
+            self.explorer.changed,
             pointer.tool_changed,
             self.looks.changed,
         ):
             signal.connect(self._refresh)
-        for speaker in (filing, self.exchange, modelling, sequence, reviewing, self.making):
+        for speaker in (
+            filing,
+            self.exchange,
+            modelling,
+            sequence,
+            reviewing,
+            self.making,
+            self.keepsakes,
+        ):
             speaker.said.connect(self.status.activity.setText)
         for teller in (filing, self.exchange, modelling, sequence, self.making):
             teller.told.connect(self._show_failure)
@@ -183,13 +215,18 @@ class MainWindow(QMainWindow):
         modelling.progressed.connect(self.status.show_progress)
         modelling.device_known.connect(self.status.device.setText)
         modelling.suggested.connect(lambda text, take: self.banner.tell(text, "Apply", take))
+        modelling.detected.connect(self.what_if.start_from)
         modelling.detected.connect(reviewing.take_detection)
         reviewing.went_to_box.connect(self.view.frame_selection)
         reviewing.compared.connect(self._show_comparison)
         pointer.clicked_object.connect(self.making.fit_at)
         pointer.drew_region.connect(self.making.fit_in)
         pointer.drew_box.connect(self.making.add_drawn)
-        pointer.tool_changed.connect(lambda: self.strip.show_hint(pointer.tool))
+        pointer.tool_changed.connect(lambda: self.timeline.show_hint(HINTS[pointer.tool]))
+        self.timeline.show_hint(HINTS[pointer.tool])
+        pointer.asked_why.connect(self.questioning.about_point)
+        self.questioning.answered.connect(self.banner.tell)
+        self.explorer.changed.connect(self._show_beside)
         self.camera.found.connect(self.panels["Camera"].setVisible)
         self.status.frame.clicked.connect(self.commands["scan-frame"].trigger)
 
@@ -216,6 +253,23 @@ class MainWindow(QMainWindow):
         dialog.learnt.connect(self.chooser.list_again)
         dialog.chosen.connect(lambda path: self.modelling.try_weights(Choice(path)))
         return dialog
+
+    @cached_property
+    def stage_panel(self) -> "StagePanel":
+        from boxwright.gui.panels.stage_panel import StagePanel
+
+        self._beside.addWidget(panel := StagePanel(self.explorer, self.what_if, self.commands))
+        panel.refresh()
+        return panel
+
+    @cached_property
+    def side_by_side(self) -> "SideBySide":
+        from boxwright.gui.panels.side_by_side import SideBySide
+
+        return SideBySide(self.session, self.looks, self.runner, self)
+
+    def compare_models(self) -> None:
+        self.side_by_side.start(self.chooser, self.view.camera)
 
     def open(self, path: Path, *, remember: bool = True) -> None:
         self.view.setFocus()  # which enters whatever is still being typed
@@ -259,6 +313,15 @@ class MainWindow(QMainWindow):
         self.filing.read_classes(self.folder)
         if not self._warm_up.isActive():
             self.making.prepare()
+
+    def _show_beside(self) -> None:
+        """The stage's panel takes the place of the box views, so that nothing else moves."""
+        if self.explorer.stage is not None:
+            self._beside.setCurrentWidget(self.stage_panel)
+        else:
+            self._beside.setCurrentIndex(0)
+            if self.explorer.trace is not None:  # made now, so that the first step is quick
+                QTimer.singleShot(WORKER_DELAY, self, lambda: self.stage_panel)
 
     def _look_ahead(self) -> None:
         self.scans.mark()

@@ -7,7 +7,7 @@ import numpy as np
 
 from boxwright_core.annotation.classes import ClassBook
 from boxwright_core.annotation.document import MIN_THICKNESS, SAME_OBJECT_OVERLAP
-from boxwright_core.arrays import Bools, Floats
+from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.boxes import Boxes, class_indices, class_key
 
 FEWEST_POINTS = 3
@@ -66,13 +66,18 @@ def compare(ours: Boxes, others: Boxes) -> Comparison:
     """The pairs of one class that overlap most are matched first."""
     names = [*ours.labels, *others.labels]
     same = class_indices(ours.labels, names)[:, None] == class_indices(others.labels, names)
-    overlaps = ours.rough_overlaps(others, MIN_THICKNESS) * same
-    hits, missed = np.zeros(len(ours), bool), np.ones(len(others), bool)
-    pairs = np.argwhere(overlaps > SAME_OBJECT_OVERLAP)
-    for row, column in pairs[np.argsort(-overlaps[tuple(pairs.T)])]:
-        if missed[column] and not hits[row]:
-            hits[row], missed[column] = True, False
-    return Comparison(hits, missed)
+    pairs = matched_pairs(ours.rough_overlaps(others, MIN_THICKNESS) * same)
+    hits = np.isin(range(len(ours)), pairs[:, 0])
+    return Comparison(hits, ~np.isin(range(len(others)), pairs[:, 1]))
+
+
+def matched_pairs(overlaps: Floats) -> Ints:
+    """(P, 2) rows and columns, each at most once."""
+    pairs, matched = np.argwhere(overlaps > SAME_OBJECT_OVERLAP), dict[int, int]()
+    for row, column in pairs[np.argsort(-overlaps[tuple(pairs.T)])].tolist():
+        if row not in matched and column not in matched.values():
+            matched[row] = column
+    return np.array(list(matched.items()), int).reshape(-1, 2)
 
 
 def _duplicates(boxes: Boxes) -> Bools:

@@ -1,101 +1,128 @@
 """A loaded detector: scenes in, boxes or traces out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
-from boxwright_core.arrays import Floats, Ints
 from boxwright_core.boxes import Boxes
-from boxwright_core.engine.inputs import ModelInput, prepare
+from boxwright_core.engine.inputs import prepare
 from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
-from boxwright_core.engine.suppression import EMPTY, suppress
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.engine.suppression import filled
+from boxwright_core.engine.survey import Contest, Survey, check_share
+from boxwright_core.engine.tiling import Column, Tile, columns_of, tiles_of
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.models.family import Proposals
-from boxwright_core.models.shared_stages import first_cloud, labelled
+from boxwright_core.models.shared_stages import first_cloud
 from boxwright_core.scene import Scene
-from boxwright_core.trace import Links, Stage, Trace
+from boxwright_core.trace import HAS_POINTS, Trace
+from boxwright_core.transforms import transform_points
 
-
-@dataclass(frozen=True, eq=False)
-class _Run:
-    """One pass over one scene, in the model's frame."""
-
-    input: ModelInput
-    output: Any
-    proposals: Proposals
-    final: Proposals
-    winners: Ints
-
-    def survivors(self, scores: Floats, min_score: float) -> Ints:
-        """Best first."""
-        kept = np.flatnonzero((self.winners == np.arange(len(scores))) & (scores >= min_score))
-        return kept[np.argsort(-scores[kept], kind="stable")]
+GPU_BATCH = 16
+MOST_LINKS = 6_000_000
+"""A trace keeps the stages of no more tiles than fit in this."""
 
 
 class Detector(LoadedModel):
+    @property
+    def batch_size(self) -> int:
+        """A CPU gains nothing from batches."""
+        return GPU_BATCH if self._device.type == "cuda" else 1
+
     def detect(self, scene: Scene, min_score: float | None = None) -> Boxes:
         """Each object once, with its best class; best first, in the file's coordinates."""
-        threshold = self._threshold(min_score)
-        run = self._run(scene)
-        final = labelled(run.final, self.classes)
-        return run.input.in_file(final[run.survivors(final.scores, threshold)])
+        check_share(min_score, "the least score")
+        return self.surveys([scene])[0].boxes(min_score)
 
     def detect_per_class(self, scene: Scene) -> Boxes:
         """The papers' protocol for scoring: every surviving box, once for each class."""
-        run = self._run(scene, within_class=True)
-        rows, objectness, probabilities = map(first_cloud, run.final)
-        kept = run.survivors(objectness, self.card.suppression.min_objectness)
-        boxes = Boxes.from_rows(
-            np.tile(rows[kept], (len(self.classes), 1)),
-            np.repeat(self.classes, len(kept)),
-            (objectness[kept] * probabilities[kept].T).ravel(),
-        )
-        return run.input.in_file(boxes)
+        return self.surveys([scene])[0].boxes_per_class()
 
     def trace(
         self,
         scene: Scene,
         min_score: float | None = None,
         on_stage: Callable[[str], None] = no_lap,
+        near: ArrayLike | None = None,
     ) -> Trace:
-        """`detect`, with all that led to it. `on_stage` hears each key as its stage ends."""
-        threshold, watch = self._threshold(min_score), Stopwatch(self._device, on_stage)
-        run = self._run(scene, watch)
-        *stages, last = self._stages(run.output)
-        filled = {"has points": (run.winners != EMPTY).astype(float)}
-        stages.append(replace(last, values={**last.values, **filled}))
-        stages.append(_box_stage(run, labelled(run.final, self.classes), last.key, threshold))
-        return Trace(watch.timed(in_file(stage, run.input) for stage in stages))
+        """`detect`, with all that led to it. `on_stage` hears each key as its stage ends.
 
-    def _threshold(self, min_score: float | None) -> float:
-        if min_score is not None and not 0 <= min_score <= 1:
-            raise BoxwrightError(f"the least score must be from 0 to 1, not {min_score}")
-        return self.card.suppression.min_score if min_score is None else min_score
+        Of a whole building, the stages show the tiles that are `near` a point, or its middle.
+        """
+        check_share(min_score, "the least score")
+        return self.traced_survey(scene, on_stage, near).trace(min_score)
+
+    def surveys(self, scenes: Sequence[Scene]) -> list[Survey]:
+        """The tiles of all the scenes share batches."""
+        scenes = list(map(surface_of, scenes))
+        found: dict[Scene, list[Contest]] = {scene: [] for scene in scenes}
+        tiles = (
+            (scene, tile) for scene in found for tile in self._tiles(scene, self._columns(scene))
+        )
+        for batch in self._batches(tiles):
+            for (scene, _), contest in zip(batch, self._contests(batch)[1], strict=True):
+                found[scene].append(contest)
+        return [Survey(found[scene], self.card, scene.frame) for scene in scenes]
+
+    def survey_of(self, scene: Scene, column: Column | None) -> Survey:
+        """Of one part of a scan alone."""
+        contests = [self._contests([(scene, t)])[1][0] for t in self._tiles(scene, [column])]
+        return Survey(contests, self.card, scene.frame)
+
+    def traced_survey(
+        self, scene: Scene, on_stage: Lap = no_lap, near: ArrayLike | None = None
+    ) -> Survey:
+        scene = surface_of(scene)
+        columns, links = self._columns(scene), 0
+        point = scene.frame.middle if near is None else np.asarray(near, float)
+        focus = transform_points(np.linalg.inv(scene.file_from_working), point)[:2]
+        found: dict[Column | None, list[Contest]] = {column: [] for column in columns}
+        nearest = sorted(columns, key=lambda c: float(np.hypot(*c.center - focus)) if c else 0)
+        for tile in self._tiles(scene, nearest):
+            watch = Stopwatch(self._device, on_stage)
+            output, (contest,) = self._contests([(scene, tile)], watch)
+            if links < MOST_LINKS:
+                *stages, last = self._stages(output)
+                values = {**last.values, HAS_POINTS: first_cloud(contest.filled).astype(float)}
+                placed = (in_file(s, tile.input) for s in (*stages, replace(last, values=values)))
+                contest = replace(contest, stages=watch.timed(placed))
+                links += sum(len(each.pairs) for stage in contest.stages for each in stage.links)
+            found.setdefault(tile.column, []).append(contest)
+        return Survey([c for contests in found.values() for c in contests], self.card, scene.frame)
+
+    def _columns(self, scene: Scene) -> Sequence[Column | None]:
+        return columns_of(scene, self.card.input) or [None]
+
+    def _tiles(self, scene: Scene, columns: Iterable[Column | None]) -> Iterator[Tile]:
+        spec = self.card.input
+        tiles = (tile for column in columns for tile in tiles_of(scene, spec, column))
+        yield next(tiles, None) or Tile(prepare(scene, spec))  # too sparse to cut up
+        yield from tiles
+
+    def _batches(self, tiles: Iterable[tuple[Scene, Tile]]) -> Iterator[list[tuple[Scene, Tile]]]:
+        for _, alike in groupby(tiles, lambda pair: pair[1].input.points.shape):
+            while batch := list(islice(alike, self.batch_size)):
+                yield batch
 
     @torch.inference_mode()
-    def _run(self, scene: Scene, lap: Lap = no_lap, *, within_class: bool = False) -> _Run:
-        model_input = prepare(surface_of(scene), self.card.input)
-        points = self._put(model_input.points[None])
+    def _contests(
+        self, batch: Sequence[tuple[Scene, Tile]], lap: Lap = no_lap
+    ) -> tuple[Any, list[Contest]]:
+        """With the network's output."""
+        points = self._put(np.stack([tile.input.points for _, tile in batch]))
         output = self._forward(points, lap)
         proposals = self._family.decode(output, self._config)
-        rules = self.card.suppression
-        winners, final = suppress(proposals, points[..., :3], rules, within_class=within_class)
-        lap("boxes")
-        return _Run(model_input, output, proposals, final, first_cloud(winners))
-
-
-def _box_stage(run: _Run, final: Boxes, source: str, min_score: float) -> Stage:
-    everyone, kept = np.arange(len(final)), run.survivors(final.scores, min_score)
-    beaten = np.argwhere((kept[:, None] == run.winners) & (run.winners != everyone))
-    return Stage(
-        "boxes",
-        "Boxes",
-        "Where proposals overlap only the surest stays, and unsure or empty ones go.",
-        final[kept],
-        {"score": final.scores[kept]},
-        (Links.one_each(source, "picked", kept), Links(source, "grouped", beaten)),
-    )
+        has_points = filled(proposals, points[..., :3], self.card.suppression)
+        return output, [
+            Contest(
+                Proposals(*(part[row, None] for part in proposals)),
+                has_points[row, None],
+                np.linalg.solve(scene.file_from_working, tile.input.file_from_model),
+                tile.column,
+            )
+            for row, (scene, tile) in enumerate(batch)
+        ]

@@ -14,9 +14,10 @@ from boxwright_core.engine import devices
 from boxwright_core.engine.inputs import ModelInput
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
+from boxwright_core.models.cards import Setting
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
-from boxwright_core.models.weights import build_network, config_of
+from boxwright_core.models.weights import build_network, config_of, settings_of
 from boxwright_core.scene import Scene
 from boxwright_core.trace import SCENE, Links, Stage
 
@@ -54,6 +55,10 @@ class LoadedModel:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.card.classes
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        return settings_of(self.card)
 
     @property
     def device(self) -> str:

@@ -21,11 +21,16 @@ class Verdict(NamedTuple):
     """Each proposal as it comes out if it survives."""
 
 
+def filled(proposals: Proposals, xyz: Tensor, rules: Suppression) -> Tensor:
+    """(B, M): whether each holds enough points to take part."""
+    return points_in_boxes(xyz, proposals.boxes, rules.min_points).counts >= rules.min_points
+
+
+@torch.inference_mode()
 def suppress(
-    proposals: Proposals, xyz: Tensor, rules: Suppression, *, within_class: bool = False
+    proposals: Proposals, filled: Tensor, rules: Suppression, *, within_class: bool = False
 ) -> Verdict:
     boxes = proposals.boxes
-    filled = points_in_boxes(xyz, boxes, rules.min_points).counts >= rules.min_points
     overlaps = _overlaps(boxes, filled, rules)
     across = rules.max_overlap_across_classes
     surest, classes = proposals.class_probabilities.max(2)
@@ -35,7 +40,7 @@ def suppress(
     winners = non_maximum_suppression(rivalry, proposals.objectness, rules.max_overlap)
     if rules.merge:
         proposals = _merged(proposals, rivalry * (rivalry > rules.max_overlap))
-        across = across or MERGED_INTO_ONE
+        across = across or max(MERGED_INTO_ONE, rules.max_overlap)
     if across is not None and not within_class:
         alive = filled & (winners == torch.arange(boxes.shape[1], device=boxes.device))
         twins = _overlaps(proposals.boxes, alive, rules)

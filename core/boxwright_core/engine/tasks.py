@@ -1,26 +1,27 @@
 """What the window asks of its worker. Importing this module imports no torch."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.worker import Report
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import refusing
-from boxwright_core.formats.scenes import read_scene
-from boxwright_core.models.cards import Card
+from boxwright_core.formats.scenes import read_to_look_at
+from boxwright_core.models.cards import Card, Setting
 from boxwright_core.models.downloads import Published
 from boxwright_core.models.table import find_model
 from boxwright_core.scene import Scene
-from boxwright_core.trace import Trace
+from boxwright_core.trace import Stage, Trace
 from boxwright_core.training.plan import Job, Outcome
 
 if TYPE_CHECKING:
     from boxwright_core.engine.loading import Runnable
+    from boxwright_core.engine.survey import Survey
     from boxwright_core.fitting.fitter import Fitter
 
 LEAST_CANDIDATE = 0.05
@@ -55,7 +56,7 @@ class Source:
     """When its file last did."""
 
     def read(self) -> Scene:
-        return read_scene(self.path, **dict(self.choices))
+        return read_to_look_at(self.path, **dict(self.choices))
 
 
 _scene = lru_cache(maxsize=1)(Source.read)
@@ -66,6 +67,15 @@ class Loaded:
     choice: Choice
     device: str
     card: Card
+    settings: dict[str, Setting]
+
+
+@dataclass(frozen=True)
+class Request:
+    choice: Choice
+    source: Source
+    near: tuple[float, ...] | None = None
+    """Where in a building the stages are wanted."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class Traced:
     trace: Trace
     origin: str
     card: Card
+    request: Request | None = None
+    """Of a detection."""
 
 
 def warm_up(choice: Choice, report: Report) -> Loaded:
@@ -80,14 +92,27 @@ def warm_up(choice: Choice, report: Report) -> Loaded:
     model = choice.load()
     if find_model(model.card.model).task == "detect":
         model.trace(Scene([[0.0, 0.0, 0.0]]))
-    return Loaded(choice, model.device, model.card)
+    return Loaded(choice, model.device, model.card, model.settings)
 
 
-def detect(choice: Choice, source: Source, report: Report) -> Traced:
+_last_survey: dict[Request, "Survey"] = {}
+
+
+def detect(request: Request, report: Report) -> Traced:
     """Reports the key of each stage as it ends."""
-    model: Any = choice.load()
-    trace = model.trace(_scene(source), LEAST_CANDIDATE, on_stage=report)
-    return Traced(trace, model.name, model.card)
+    model: Any = request.choice.load()
+    _last_survey.clear()
+    _last_survey[request] = survey = model.traced_survey(
+        _scene(request.source), report, request.near
+    )
+    return Traced(survey.trace(LEAST_CANDIDATE), model.name, model.card, request)
+
+
+def suppress_again(request: Request, max_overlap: float, report: Report) -> Stage:
+    """The network runs only if another detection has come between."""
+    if request not in _last_survey:
+        detect(request, report)
+    return _last_survey[request].last_stage(LEAST_CANDIDATE, max_overlap)
 
 
 def assist(choice: Choice, source: Source, box: Boxes | None, report: Report) -> Traced:
@@ -100,7 +125,11 @@ def prepare_fitting(source: Source, report: Report) -> None:
 
 
 def fit_at(
-    point: Floats, label: str | None, size: tuple[float, ...] | None, source: Source, report: Report
+    point: Sequence[float],
+    label: str | None,
+    size: tuple[float, ...] | None,
+    source: Source,
+    report: Report,
 ) -> Boxes:
     return _fitter(source).fit(point, label, size)
 

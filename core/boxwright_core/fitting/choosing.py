@@ -6,7 +6,6 @@ from boxwright_core.arrays import Floats
 from boxwright_core.boxes import UNLABELLED, Boxes, class_key
 from boxwright_core.fitting.classes import Wanted
 from boxwright_core.fitting.isolating import object_in
-from boxwright_core.fitting.shapes import inside
 from boxwright_core.fitting.surroundings import Surroundings
 from boxwright_core.fitting.tightening import box_from_points, box_from_proposal
 
@@ -30,7 +29,7 @@ def best_box(
         return min(proposed, clustered, key=lambda box: box.sizes.prod())
     if wanted.label is not None:
         return clustered
-    is_whole = inside(xyz, proposed, near.habits.voxel).mean() > COVERED
+    is_whole = proposed.holds(xyz, near.habits.voxel).mean() > COVERED
     has_leaked = clustered.labels == [UNLABELLED]  # into a hedge, say, as no road user is like it
     return proposed if proposal.scores[0] >= SURE and (is_whole or has_leaked) else clustered
 

@@ -1,7 +1,8 @@
 """Boxes for one scan, from a click, a rough region or an earlier box."""
 
 from contextlib import suppress
-from functools import cache
+from copy import copy
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.loaded import surface_of
 from boxwright_core.engine.loading import load_model
+from boxwright_core.engine.tiling import columns_of
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.fitting.choosing import best_box
 from boxwright_core.fitting.classes import Wanted
@@ -19,17 +21,19 @@ from boxwright_core.fitting.habits import HABITS
 from boxwright_core.fitting.hints import Hints
 from boxwright_core.fitting.isolating import main_object, object_at, object_round
 from boxwright_core.fitting.segments import open3d
-from boxwright_core.fitting.shapes import THINNEST, inside
-from boxwright_core.fitting.surroundings import Surroundings, Tiles
+from boxwright_core.fitting.shapes import THINNEST
+from boxwright_core.fitting.surroundings import Surroundings
 from boxwright_core.fitting.tightening import box_from_rough
 from boxwright_core.fitting.tracking import carried, matched, shared_motion
 from boxwright_core.frame.assumptions import chosen_floor
+from boxwright_core.frame.storeys import floors_of, storey_numbers
 from boxwright_core.frame.units import Place
 from boxwright_core.models.table import usual_model
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import transform_points
 
 FEWEST_POINTS = 3
+MOST_GATHERED, FALLOFF = 80_000, 3
 WIDEST = 4
 """How many times the usual reach a region may span."""
 
@@ -42,8 +46,15 @@ class Fitter:
         self._frame, self._floor = scene.frame, chosen_floor(scene)
         self._working_from_file = np.linalg.inv(scene.file_from_working)
         self._habits = HABITS[scene.frame.place]
-        self._hints = Hints.of(scene, detector or _usual_detector(scene.frame.place))
-        self._tiles = Tiles(surface.working_points)
+        self._xyz, self._index = surface.working_points, surface.plan_index
+        detector = detector or _usual_detector(scene.frame.place)
+        self._columns = columns_of(surface, detector.card.input)
+        # A copy, or the fitter would keep its own key alive in `_FITTERS`.
+        self._survey, self._known = (
+            partial(detector.survey_of, copy(surface)),
+            dict[object, Hints](),
+        )
+        self._sizes = self._hints(self._xyz[0]).sizes
         open3d()  # now, and not on the first click
 
     def fit(
@@ -52,24 +63,24 @@ class Fitter:
         """The box of the object at `point`. `size` is its class's usual one, in metres."""
         at = transform_points(self._working_from_file, _three(point, "point"))
         usual = None if size is None else _three(size, "size").clip(THINNEST)
-        wanted, near = Wanted.of(label, usual, self._hints.sizes), self._surroundings(at)
+        wanted, near = Wanted.of(label, usual, self._sizes), self._surroundings(at)
         distances = np.linalg.norm(near.standing - at, axis=1)
         if distances.min(initial=np.inf) > self._habits.slip:
             raise BoxwrightError("there is no object near that point")
         at = near.standing[distances.argmin()]
-        claims = self._hints.claims(at, self._habits.margin)
-        proposal = self._hints.consensus(claims, wanted, near.standing)
+        hints = self._hints(at)
+        proposal = hints.consensus(hints.claims(at, self._habits.margin), wanted, near.standing)
         box = best_box(proposal, lambda: object_at(at, near, wanted.size), wanted, near)
         return self._in_file(box, label)
 
     def fit_region(self, box: Boxes, label: str | None = None) -> Boxes:
         """The box of the main object in a rough one, which may be of any height."""
         region = self._in_working(box)
-        wanted = Wanted.of(label, None, self._hints.sizes)
+        wanted = Wanted.of(label, None, self._sizes)
         near = self._surroundings(region.centers[0], region.sizes[0, :2])
         xyz = main_object(region, near)
-        claims = self._hints.matches(xyz, region)
-        proposal = self._hints.consensus(claims, wanted, near.standing)
+        hints = self._hints(region.centers[0])
+        proposal = hints.consensus(hints.matches(xyz, region), wanted, near.standing)
         return self._in_file(best_box(proposal, lambda: xyz, wanted, near), label)
 
     def refit(self, box: Boxes) -> Boxes:
@@ -78,13 +89,16 @@ class Fitter:
         near = self._surroundings(rough.centers[0], rough.sizes[0, :2])
         if len(xyz := object_round(rough, near)) == 0:
             raise BoxwrightError("the box holds no object")
-        usual = Wanted.of(box.labels[0], None, self._hints.sizes).size
+        usual = Wanted.of(box.labels[0], None, self._sizes).size
         fitted = box_from_rough(xyz, rough, usual, near)
         return self._in_file(fitted, box.labels[0]).changed(scores=box.scores)
 
     def carry(self, boxes: Boxes) -> list[Boxes | None]:
         """Boxes of the scan before, each where its object is now, or None if that is gone."""
-        boxes, detections = boxes.transformed(self._working_from_file), self._hints.detections
+        boxes = boxes.transformed(self._working_from_file)
+        detections = Boxes.joined(
+            h.detections for h in dict.fromkeys(map(self._hints, boxes.centers))
+        )
         boxes = boxes.changed(
             centers=boxes.centers + shared_motion(boxes, detections, self._habits)
         )
@@ -96,18 +110,28 @@ class Fitter:
         """With no detection to go by. What the detector would have seen is not looked for afar."""
         with suppress(BoxwrightError):
             near = self._surroundings(box.centers[0], box.sizes[0, :2])
-            if class_key(box.labels[0]) not in self._hints.sizes:
+            if class_key(box.labels[0]) not in self._sizes:
                 box = carried(box, near)
-            if inside(near.standing, box).sum() >= FEWEST_POINTS:
+            if box.holds(near.standing).sum() >= FEWEST_POINTS:
                 return box
         return None
+
+    def _hints(self, point: Floats) -> Hints:
+        """In a building, the detector sees a part only when it is first wanted."""
+        column = min(self._columns, key=lambda c: np.hypot(*c.center - point[:2]), default=None)
+        if column not in self._known:
+            self._known[column] = Hints.of(self._survey(column))
+        return self._known[column]
 
     def _surroundings(self, center: Floats, footprint: ArrayLike = 0) -> Surroundings:
         usual = self._habits.reach
         reach = min(max(usual, float(np.linalg.norm(footprint))), WIDEST * usual)
-        xyz = self._tiles.around(center, reach)
+        xyz = self._xyz[self._index.around(center, reach, MOST_GATHERED, FALLOFF)].astype(float)
         if len(xyz) == 0:
             raise BoxwrightError("the scan has no points near there")
+        if self._columns and self._frame.place == "rooms":
+            floors = floors_of(xyz)
+            xyz = xyz[storey_numbers(xyz, floors) == storey_numbers(center, floors)]
         return Surroundings.of(xyz, center, self._habits, self._floor)
 
     def _in_working(self, box: Boxes) -> Boxes:

@@ -6,11 +6,10 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes, class_key
-from boxwright_core.engine.detector import Detector
+from boxwright_core.engine.survey import Survey
 from boxwright_core.fitting.classes import Wanted, size_misfit
-from boxwright_core.fitting.shapes import THINNEST, averaged, in_own_axes, inside
+from boxwright_core.fitting.shapes import THINNEST, averaged
 from boxwright_core.models.weights import config_of
-from boxwright_core.scene import Scene
 
 OTHER_CLASS = 0.15
 LEAST_BELIEF, LEAST_DETECTED = 0.01, 0.1
@@ -26,36 +25,29 @@ class Hints:
     """The usual size of each class that the detector knows, by its key."""
 
     @classmethod
-    def of(cls, scene: Scene, detector: Detector) -> "Hints":
-        # The last stage is too late: suppression may have dropped the box that is meant.
-        trace = detector.trace(scene, LEAST_DETECTED)
-        proposals = trace.stages[-2].items
-        assert isinstance(proposals, Boxes)
-        keys, sizes = map(class_key, detector.classes), config_of(detector.card).mean_sizes
-        usual = dict(zip(keys, np.array(sizes), strict=True))
-        working_from_file = np.linalg.inv(scene.file_from_working)
-        return cls(
-            proposals.transformed(working_from_file),
-            trace.boxes.transformed(working_from_file),
-            usual,
-        )
+    def of(cls, survey: Survey) -> "Hints":
+        # The detections are not enough: suppression may have dropped the box that is meant.
+        keys, sizes = map(class_key, survey.card.classes), config_of(survey.card).mean_sizes
+        working_from_file = np.linalg.inv(survey.frame.file_from_working)
+        detections = survey.boxes(LEAST_DETECTED).transformed(working_from_file)
+        return cls(survey.proposals(), detections, dict(zip(keys, np.array(sizes), strict=True)))
 
     def claims(self, point: Floats, margin: float) -> Floats:
         """(M,) from 0 to 1: how surely the point is on each proposal's object."""
-        offsets, halves = np.abs(in_own_axes(point, self.proposals)[:, 0]), self.proposals.sizes / 2
+        offsets, halves = np.abs(self.proposals.in_own_axes(point)[:, 0]), self.proposals.sizes / 2
         outside = np.square((offsets - halves).clip(0) / margin).sum(axis=1)
         off_centre = np.square(offsets / (halves + margin))[:, :2].sum(axis=1)
         return np.asarray(np.exp(-outside / 2 - off_centre) * (outside < 1))
 
     def matches(self, xyz: Floats, region: Boxes) -> Floats:
         """(M,) from 0 to 1: how nearly each proposal in the region has these points' footprint."""
-        plan = in_own_axes(xyz, region)[0, :, :2]
-        corners = in_own_axes(self.proposals.corners().reshape(-1, 3), region).reshape(-1, 8, 3)
+        plan = region.in_own_axes(xyz)[0, :, :2]
+        corners = region.in_own_axes(self.proposals.corners().reshape(-1, 3)).reshape(-1, 8, 3)
         low, high = corners[..., :2].min(axis=1), corners[..., :2].max(axis=1)
         shared = np.minimum(high, plan.max(axis=0)) - np.maximum(low, plan.min(axis=0))
         spanned = np.maximum(high, plan.max(axis=0)) - np.minimum(low, plan.min(axis=0))
         overlaps = (shared.clip(0) / spanned.clip(THINNEST)).prod(axis=1)
-        return np.asarray(overlaps**4 * inside(self.proposals.centers, region)[0])
+        return np.asarray(overlaps**4 * region.holds(self.proposals.centers)[0])
 
     def consensus(self, claims: Floats, wanted: Wanted, xyz: Floats) -> Boxes | None:
         """The mean of the weightiest group of proposals that hold much the same points."""
@@ -64,7 +56,7 @@ class Hints:
             return None
         best = np.argsort(-weights)[:RIVALS]
         rivals, weights = self.proposals[best], weights[best]
-        members = inside(xyz[:: len(xyz) // COMPARED_POINTS + 1], rivals).astype(np.float32)
+        members = rivals.holds(xyz[:: len(xyz) // COMPARED_POINTS + 1]).astype(np.float32)
         shared, counts = members @ members.T, members.sum(axis=1)
         overlaps = shared / (counts[:, None] + counts - shared).clip(1)
         np.fill_diagonal(overlaps, 1)

@@ -8,7 +8,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.fitting.cutting import Prior, cut_free
 from boxwright_core.fitting.segments import clusters, largest_shelf, on_walls
-from boxwright_core.fitting.shapes import inside, plan_area
+from boxwright_core.fitting.shapes import plan_area
 from boxwright_core.fitting.surroundings import Surroundings
 
 NEIGHBOURS, SAMPLED = 6, 60
@@ -54,12 +54,12 @@ def object_round(box: Boxes, near: Surroundings) -> Floats:
     """The same for a rough box: all of an object that stands free, even far outside the box."""
     reach = OVERHANG * box.sizes[0, :2].max()
     held, whole = object_in(box, near), _mostly_in(box, near, reach + 3 * near.habits.gap)
-    return whole if len(whole) > len(held) and inside(whole, box, reach).all() else held
+    return whole if len(whole) > len(held) and box.holds(whole, reach).all() else held
 
 
 def main_object(region: Boxes, near: Surroundings) -> Floats:
     """The largest cluster, where low points count most: a ceiling or a crown is seldom meant."""
-    is_in = inside(near.standing, region)[0]
+    is_in = region.holds(near.standing)[0]
     if not is_in.any():
         raise BoxwrightError("there is no object in that region")
     xyz = near.standing[is_in]
@@ -73,11 +73,11 @@ def main_object(region: Boxes, near: Surroundings) -> Floats:
 
 
 def _mostly_in(box: Boxes, near: Surroundings, margin: float) -> Floats:
-    xyz = near.standing[inside(near.standing, box, margin)[0]]
+    xyz = near.standing[box.holds(near.standing, margin)[0]]
     if len(xyz) == 0:
         return np.asarray(xyz)
     numbers = clusters(xyz, _gap(xyz, box.centers[0], near))
-    shares = np.bincount(numbers, inside(xyz, box)[0]) / np.bincount(numbers).clip(1)
+    shares = np.bincount(numbers, box.holds(xyz)[0]) / np.bincount(numbers).clip(1)
     return np.asarray(xyz[shares[numbers] > MOSTLY])
 
 

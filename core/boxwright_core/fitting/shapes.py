@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxwright_core.arrays import Bools, Floats, Ints
+from boxwright_core.arrays import Floats, Ints
 from boxwright_core.boxes import Boxes
 from boxwright_core.transforms import turn_about_z
 
@@ -10,17 +10,6 @@ THINNEST = 0.02
 AREA_CELL = 0.08
 HEADING_STEP = np.radians(1)
 HEADING_POINTS = 600
-
-
-def in_own_axes(xyz: Floats, boxes: Boxes) -> Floats:
-    """(M, N, 3): the points as each box sees them, from its centre."""
-    return np.asarray((xyz - boxes.centers[:, None]) @ boxes.rotations())
-
-
-def inside(xyz: Floats, boxes: Boxes, margin: float = 0.0) -> Bools:
-    """(M, N)"""
-    within = np.abs(in_own_axes(xyz, boxes)) <= boxes.sizes[:, None] / 2 + margin
-    return np.asarray(within[..., 0] & within[..., 1] & within[..., 2])
 
 
 def one_per_cell(points: Floats, side: float) -> Ints:
@@ -76,7 +65,7 @@ def reaching_down(box: Boxes, level: float) -> Boxes:
 def completed(seen: Boxes, size: Floats, towards: Floats) -> Boxes:
     """Resized from its bottom, with the centre as near `towards` as still covers what was seen."""
     slack = (size - seen.sizes[0]) / 2
-    shift = in_own_axes(towards, seen)[0, 0].clip(-slack.clip(0), slack.clip(0))
+    shift = seen.in_own_axes(towards)[0, 0].clip(-slack.clip(0), slack.clip(0))
     shift[2] = slack[2]
     return seen.changed(centers=seen.centers + seen.rotations()[0] @ shift, sizes=[size])
 

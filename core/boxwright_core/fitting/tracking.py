@@ -6,7 +6,6 @@ from scipy import ndimage, optimize
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.fitting.habits import Habits
-from boxwright_core.fitting.shapes import in_own_axes
 from boxwright_core.fitting.surroundings import Surroundings
 
 TURNS = np.radians([0, -6, 6, -12, 12, -20, 20])
@@ -79,7 +78,7 @@ def _best_shift(box: Boxes, xyz: Floats, ground: Floats, habits: Habits) -> tupl
 
 def _plan(xyz: Floats, box: Boxes, cell: float, half: int) -> Floats:
     """How full each cell is, in a square that is centred on the box and turned with it."""
-    cells = np.round(in_own_axes(xyz, box)[0, :, :2] / cell).astype(int)
+    cells = np.round(box.in_own_axes(xyz)[0, :, :2] / cell).astype(int)
     x, y = cells[(np.abs(cells) <= half).all(axis=1)].T + half
     side = 2 * half + 1
     return np.sqrt(np.bincount(x * side + y, minlength=side**2).reshape(side, side))

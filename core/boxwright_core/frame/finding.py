@@ -8,13 +8,14 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.frame import units, upright
+from boxwright_core.frame import buildings, units, upright
 from boxwright_core.frame.units import METRES, Place, Unit
 from boxwright_core.transforms import AXES, Axis, scaling, translation
 
 SAMPLE, FEWEST = 10_000, 500
 NEAR_ORIGIN, MAPPED = 100.0, 1e5
 FLOOR_AT_ZERO = 4.0
+SWEEP_THINNING = 3.5
 LEVEL_ENOUGH: dict[Place, float] = {"rooms": math.radians(4), "streets": math.radians(12)}
 """The models learnt from floors that lean, and from streets that climb."""
 
@@ -88,6 +89,8 @@ def find_frame(points: Floats, choices: FrameChoices) -> Frame:
     up = AXES[axis]
     if len(sample) >= FEWEST and 1e-9 < reach < 1e15 and problem is None:
         unit, axis, up, place = _work_out(sample, middle, choices)
+        if building := _building(points, sample, middle, choices, (unit, place)):
+            unit, axis, up, place = building.unit, building.axis, building.up, "rooms"
     tilt = math.acos(min(float(up @ AXES[axis]), 1))
     if not (tilt > LEVEL_ENOUGH[place or "rooms"] if choices.level is None else choices.level):
         tilt, up = 0.0, AXES[axis]
@@ -128,6 +131,21 @@ def _work_out(
             stance, guess = likeliest, other
     is_a_place = (guess.fit > units.LEAST_FIT and stance.is_built) or choices.level
     return guess.unit, stance.axis, stance.up if is_a_place else AXES[stance.axis], guess.place
+
+
+def _building(
+    points: Floats, sample: Floats, middle: Floats, choices: FrameChoices, guess: tuple[Unit, Place]
+) -> buildings.Building | None:
+    """Feet are not tried, since a street in metres is much like a building in feet."""
+    breadth = np.ptp(np.percentile(sample[:2000], [1, 99], axis=0), axis=0).max()
+    usual, far = np.percentile(np.linalg.norm(sample[:2000], axis=1), [50, 99])
+    unit, place = guess
+    is_one_room = place == "rooms" and unit != "ft" and breadth * METRES[unit] < buildings.ONE_ROOM
+    if is_one_room or far > SWEEP_THINNING * usual:
+        return None
+    possible: tuple[Unit, ...] = (choices.units,) if choices.units else ("m", "mm", "cm")
+    axes: tuple[Axis, ...] = (choices.up,) if choices.up else ("z", "y")
+    return buildings.as_building(points, sample + middle, possible, axes)
 
 
 def _in_degrees(sample: Floats, middle: Floats) -> str | None:

@@ -56,16 +56,21 @@ def build_of(level: Floats, lying: Floats, walls: float) -> Build:
     )
 
 
+def fit_of(build: Build, unit: Unit, place: Place) -> float:
+    """The logarithm of a likelihood."""
+    usual, factors = np.log(USUAL[place])
+    strays = (np.log(np.maximum(build, 1e-30) * ([METRES[unit]] * 3 + [1, 1])) - usual) / factors
+    strays[2] = max(strays[2], NO_FURNITURE)
+    return float(-np.square(strays).sum() / 2 - np.log(factors).sum() - 3.5)
+
+
 def guess_unit(build: Build, possible: Sequence[Unit]) -> Guess:
     """A scan that is like no place in any of the units is taken to be in the first."""
-    guesses = []
-    for unit in possible:
-        found = np.log(np.maximum(build, 1e-30) * ([METRES[unit]] * 3 + [1, 1]))
-        for place, (usual, factors) in USUAL.items():
-            strays = (found - np.log(usual)) / np.log(factors)
-            strays[2] = max(strays[2], NO_FURNITURE)
-            fit = -np.square(strays).sum() / 2 - np.log(np.log(factors)).sum() - 3.5
-            guesses.append(Guess(float(fit) - DOUBT[unit] * (unit != possible[0]), unit, place))
+    guesses = [
+        Guess(fit_of(build, unit, place) - DOUBT[unit] * (unit != possible[0]), unit, place)
+        for unit in possible
+        for place in USUAL
+    ]
     best = max(guesses) if max(guesses).fit > LEAST_FIT else max(guesses[: len(USUAL)])
     is_wide = build.breadth * METRES[best.unit] > WIDEST_ROOM
     if best.fit <= LEAST_FIT:

@@ -1,5 +1,6 @@
 """Which way is up, from a sample of points in any unit: shuffled, centred and free of strays."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ ALIGNED = np.radians(12)
 MOST_TILTED = np.cos(np.radians(35))
 USUAL_TILT = np.radians(20)
 CELLS = 12
-LINES: tuple[tuple[Axis, Axis], ...] = (("z", "-z"), ("y", "-y"), ("x", "-x"))
+OPPOSITES: dict[Axis, Axis] = {"z": "-z", "y": "-y", "x": "-x"}
 WEIGHTS = np.array([1.6, 3.5, 3.8, -9.8, 4.7, 14.1, -1.1, -3.0, 2.7, 8.1, -2.6, -1.2, -4.4])
 """Of `_looks`, by softmax regression over the six axes of simulated rooms, frames and streets."""
 DOUBT: dict[Axis, float] = {"z": 0, "y": 1.5, "-y": 5, "-z": 5, "x": 6, "-x": 6}
@@ -38,7 +39,7 @@ class Stance(NamedTuple):
 
     @property
     def plausibility(self) -> float:
-        tilt = np.arccos(min(self.up @ AXES[self.axis], 1))
+        tilt = np.arccos(min(float(self.up @ AXES[self.axis]), 1))
         return float(self.looks @ WEIGHTS - DOUBT[self.axis] - (tilt / USUAL_TILT) ** 2)
 
 
@@ -53,15 +54,15 @@ def normals_of(points: Floats, among: Floats, neighbours: int) -> tuple[Floats, 
     return ways[..., 0], (spreads[:, 1] - spreads[:, 0]) / (spreads[:, 1] + spreads[:, 0] + 1e-30)
 
 
-def stances(points: Floats) -> dict[Axis, Stance]:
-    """For each axis, the best way up near it."""
+def stances(points: Floats, lines: Sequence[Axis] = ("z", "y", "x")) -> dict[Axis, Stance]:
+    """For each axis and its opposite, the best way up near it."""
     normals, flatness = normals_of(points[:PATCHES], points, PATCH_POINTS)
     found = {}
-    for line, opposite in LINES:
+    for line in lines:
         up = _settled(AXES[line], normals[flatness > 0.8])
         along = np.abs(normals @ up)
         lying, standing = along > np.cos(ALIGNED), along < np.sin(ALIGNED)
-        for axis, way in ((line, up), (opposite, -up)):
+        for axis, way in ((line, up), (OPPOSITES[line], -up)):
             level = points[:PATCHES] @ file_from_level(axis, way)
             found[axis] = Stance(axis, way, _looks(level, lying, standing), lying, standing.mean())
     return found

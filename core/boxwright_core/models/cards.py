@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import platformdirs
@@ -72,6 +72,11 @@ class Card(msgspec.Struct, frozen=True):
     licence: str = ""
     recipe: dict[str, Any] = {}
     version: Literal[1] = 1
+
+
+class Setting(NamedTuple):
+    value: str
+    choices: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from torch import Tensor
 
 from boxwright_core.arrays import Array
@@ -37,7 +38,9 @@ def level_stages(seeds: Seeds, spec: BackboneSpec) -> list[Stage]:
         source = f"level-{below}" if below else SCENE
         for scale, ball in enumerate(level_spec.scales):
             name = f"{below + 1}{'abcdefgh'[scale] if scale else ''}"
-            caption = "Evenly spread centres each sum up what lies within their ball."
+            what = f"centres of level {below}" if below else "points"
+            size = "wider" if below or scale else "small"
+            caption = f"Evenly spread centres each sum up the {what} within a {size} ball."
             words = (f"level-{name}", f"Level {name}", caption)
             stages.append(ball_stage(*words, level, ball.radius, source=source, scale=scale))
     return stages
@@ -45,7 +48,12 @@ def level_stages(seeds: Seeds, spec: BackboneSpec) -> list[Stage]:
 
 def seed_stage(seeds: Seeds, values: dict[str, Array] | None = None) -> Stage:
     caption = "Points of the scan that now carry what the network knows of their surroundings."
-    links = (Links.one_each(SCENE, "picked", first_cloud(seeds.indices)),)
+    rows = np.arange(seeds.xyz.shape[1])
+    level = [level.xyz.shape[1] for level in seeds.levels].index(len(rows)) + 1
+    links = (
+        Links.one_each(SCENE, "picked", first_cloud(seeds.indices)),
+        Links.one_each(f"level-{level}", "picked", rows),
+    )
     return Stage("seeds", "Seeds", caption, Points(first_cloud(seeds.xyz)), values or {}, links)
 
 

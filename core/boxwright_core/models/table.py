@@ -41,13 +41,18 @@ class Model:
         return family
 
 
+NESTED_SETTINGS = {
+    "cluster_radius": ("clusters", "radius"),
+    "cluster_count": ("clusters", "centers"),
+}
+
 MODELS = (
     Model(
         "votenet",
         "VoteNet",
         "detect",
         "votenet:FAMILY",
-        settings=("cluster_sampling",),
+        settings=("cluster_sampling", "cluster_radius", "cluster_count"),
         mark=r"vgen\.|vote_module",
     ),
     Model(
@@ -55,7 +60,7 @@ MODELS = (
         "BRNet",
         "detect",
         "brnet:FAMILY",
-        settings=("cluster_sampling",),
+        settings=("cluster_sampling", "cluster_radius", "cluster_count"),
         mark="seed_aggregation",
     ),
     Model(
@@ -67,7 +72,7 @@ MODELS = (
         sizes=("layers", "backbone_width"),
         mark="decoder_query_proj",
     ),
-    Model("std", "STD", "detect", "std:FAMILY", "streets", schedule=(7500, 8)),
+    Model("std", "STD", "detect", "std:FAMILY", "streets", ("proposals",), schedule=(7500, 8)),
     Model(
         "pointnet",
         "PointNet",

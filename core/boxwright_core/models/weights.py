@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 import safetensors.torch
@@ -12,10 +13,10 @@ from torch import nn
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing, write_atomically
-from boxwright_core.models.cards import METADATA_KEY, SUFFIX, Card, read_card
+from boxwright_core.models.cards import METADATA_KEY, SUFFIX, Card, Setting, read_card
 from boxwright_core.models.checkpoints import import_checkpoint
 from boxwright_core.models.family import Weights
-from boxwright_core.models.table import find_model
+from boxwright_core.models.table import NESTED_SETTINGS, find_model
 
 
 def read_weights(path: Path, settings: Mapping[str, object] | None = None) -> Weights:
@@ -40,11 +41,25 @@ def with_settings(card: Card, settings: Mapping[str, object]) -> Card:
         raise BoxwrightError(f"{model.id} has no setting {min(unknown)!r}; it has {known}")
     lists = [name for name in settings if isinstance(card.architecture.get(name), list | tuple)]
     settings = {**settings, **{n: re.findall(r"[^\s,()[\]]+", str(settings[n])) for n in lists}}
-    changed = msgspec.structs.replace(card, architecture={**card.architecture, **settings})
+    architecture = {**card.architecture, **settings}
+    for name in settings.keys() & NESTED_SETTINGS.keys():
+        part, field = NESTED_SETTINGS[name]
+        architecture[part] = {**architecture[part], field: architecture.pop(name)}
+    changed = msgspec.structs.replace(card, architecture=architecture)
     try:
         return msgspec.structs.replace(card, architecture=msgspec.to_builtins(config_of(changed)))
     except msgspec.ValidationError as error:
         raise BoxwrightError(f"a setting is not valid: {error}") from error
+
+
+def settings_of(card: Card) -> dict[str, Setting]:
+    config, found = config_of(card), {}
+    for name in find_model(card.model).settings:
+        path = NESTED_SETTINGS.get(name, (name,))
+        kind = get_type_hints(type(config)).get(name)
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        found[name] = Setting(str(reduce(getattr, path, config)), tuple(map(str, choices)))
+    return found
 
 
 def write_weights(weights: Weights, path: Path) -> None:

@@ -5,12 +5,12 @@ from PySide6.QtCore import QLineF, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from boxwright.gui import theme
 from boxwright.gui.background import Background
 from boxwright.gui.session import Session
-from boxwright.gui.viewport.drawing import BOX_LINES
 from boxwright_core.annotation.document import as_boxes
 from boxwright_core.formats.cameras import Shot, find_shots
+from boxwright_core.pictures.colours import CANVAS, ON_CANVAS
+from boxwright_core.pictures.marks import BOX_LINES
 
 WIDEST = 1600  # pixels that are kept
 
@@ -36,9 +36,9 @@ class CameraPanel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.CANVAS)
+            painter.fillRect(self.rect(), CANVAS)
             if not self._shots:
-                painter.setPen(theme.ON_CANVAS)
+                painter.setPen(ON_CANVAS)
                 painter.drawText(
                     self.rect(), Qt.AlignmentFlag.AlignCenter, "This scan has no camera image"
                 )

@@ -46,7 +46,14 @@ class ModelChooser(QWidget):
 
     def suit(self, place: Place) -> None:
         if not self._is_chosen:
-            self.models.setCurrentIndex(DETECTORS.index(usual_model("detect", place)))
+            self.show_model(usual_model("detect", place))
+
+    def show_model(self, model: Model) -> None:
+        self.models.setCurrentIndex(DETECTORS.index(model))
+
+    def follow(self, other: "ModelChooser") -> None:
+        self._opened |= other._opened
+        self.choose(other.model, other.choice)
 
     def choose(self, model: Model, choice: Choice) -> None:
         self._opened[choice] = model

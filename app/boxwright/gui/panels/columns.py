@@ -10,6 +10,7 @@ from boxwright.gui import theme
 from boxwright.gui.panels.form import Form
 from boxwright_core.errors import Unsettled
 from boxwright_core.formats.scenes.raw import preview
+from boxwright_core.pictures.colours import CANVAS
 
 SIDE = 220
 
@@ -19,7 +20,7 @@ def ask_for_columns(parent: QWidget, path: Path, question: Unsettled) -> int | N
     form, grid = Form(parent, "Columns", text, "Open"), QGridLayout()
     group = QButtonGroup(form)
     for place, count in enumerate(map(int, question.choices)):
-        plot = pyqtgraph.PlotWidget(background=theme.CANVAS, enableMenu=False)
+        plot = pyqtgraph.PlotWidget(background=CANVAS, enableMenu=False)
         plot.setFixedSize(SIDE, SIDE)
         plot.setAspectLocked()
         for axis in ("left", "bottom"):

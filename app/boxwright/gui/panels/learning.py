@@ -15,13 +15,14 @@ from boxwright.gui.runner import Runner
 from boxwright_core.engine import tasks
 from boxwright_core.formats.labels import NATIVE
 from boxwright_core.models.cards import SUFFIX, user_weights_folder
+from boxwright_core.pictures.colours import CANVAS, ON_CANVAS
 from boxwright_core.training import plan
 
 
 class Curve(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def __init__(self, title: str, color: str, symbol: str | None = None) -> None:
-        super().__init__(background=theme.CANVAS, enableMenu=False)
-        self.setTitle(title, color=theme.ON_CANVAS)
+        super().__init__(background=CANVAS, enableMenu=False)
+        self.setTitle(title, color=ON_CANVAS)
         self.setLabel("bottom", "step")
         self.getAxis("bottom").enableAutoSIPrefix(False)
         self.showGrid(y=True, alpha=0.2)

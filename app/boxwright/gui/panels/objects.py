@@ -137,7 +137,6 @@ class ObjectList(QWidget):
     def _select(self) -> None:
         if not self._is_refreshing:
             rows = self.table.selectionModel().selectedRows()
-            self._session.show_stage(None)
             self._session.select(*(self.model.entries[index.row()].id for index in rows))
 
     def _refresh(self) -> None:

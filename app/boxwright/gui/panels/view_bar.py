@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
 
 from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
-from boxwright.gui.viewport.look import UNCLIPPED, Looks
+from boxwright.gui.viewport.look import Looks
+from boxwright_core.pictures.framing import UNCLIPPED
 
 STEPS = 200
 

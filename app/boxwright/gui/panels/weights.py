@@ -1,23 +1,30 @@
 """Questions about weights: their settings, and which published ones to fetch."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from boxwright.gui.panels.form import Form
 from boxwright.gui.theme import plain_label
+from boxwright_core.engine.tasks import Loaded
 from boxwright_core.models import downloads
-from boxwright_core.models.cards import Card
 from boxwright_core.models.table import find_model
 
 
-def ask_for_settings(parent: QWidget, card: Card) -> dict[str, str]:
+def ask_for_settings(parent: QWidget, loaded: Loaded) -> dict[str, str]:
     """Those that the user changed."""
-    model = find_model(card.model)
-    form = Form(parent, f"{model.title} settings", "They hold until you choose other weights.")
-    fields = {name: QLineEdit(str(card.architecture[name])) for name in model.settings}
-    for name, field in fields.items():
+    title, settings = find_model(loaded.card.model).title, loaded.settings
+    form = Form(parent, f"{title} settings", "They hold until you choose other weights.")
+    readers: dict[str, Callable[[], str]] = {}
+    for name, (value, choices) in settings.items():
+        field: QComboBox | QLineEdit = QComboBox() if choices else QLineEdit(value)
+        if isinstance(field, QComboBox):
+            field.addItems(choices)
+            field.setCurrentText(value)
+        readers[name] = field.currentText if isinstance(field, QComboBox) else field.text
         form.rows.addRow(name.replace("_", " ").capitalize(), field)
-    typed = {name: field.text().strip() for name, field in fields.items()} if form.ask() else {}
-    return {name: text for name, text in typed.items() if text != str(card.architecture[name])}
+    typed = {name: read().strip() for name, read in readers.items()} if form.ask() else {}
+    return {name: text for name, text in typed.items() if text != settings[name].value}
 
 
 def ask_for_download(parent: QWidget) -> downloads.Published | None:

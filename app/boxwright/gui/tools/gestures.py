@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxwright.gui.viewport.camera import AnyCamera, FlatCamera, Ray
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import CORNER_SIGNS, Boxes
+from boxwright_core.pictures.camera import AnyCamera, FlatCamera, Ray
 from boxwright_core.transforms import wrap_angle
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from boxwright.gui.tools.gestures import THINNEST, UP, on_plane
-from boxwright.gui.viewport.camera import Camera
 from boxwright_core.annotation.review import PointIndex
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
+from boxwright_core.pictures.camera import Camera
 
 USUAL_HEIGHT, TALLEST = 1.0, 4.5
 HEAD_ROOM = 0.4  # a gap this high ends an object, so that a ceiling or a tree is no part of it

@@ -3,11 +3,10 @@
 from typing import Literal, get_args
 
 import numpy as np
-import pyqtgraph
 
-from boxwright.gui.viewport.camera import Camera
 from boxwright_core.annotation.review import PointIndex
 from boxwright_core.arrays import Array, Floats
+from boxwright_core.pictures.camera import Camera
 from boxwright_core.scene import Scene
 
 Coloring = Literal["RGB", "Height", "Intensity", "Class"]
@@ -68,12 +67,6 @@ class Cloud:
         if scene.intensity is not None:
             vertices["intensity"] = _steps(scene.intensity[rows], self._intensities)
         return vertices
-
-
-def ramp(values: Floats, limits: Floats, name: str = "viridis") -> Floats:
-    """(N, 4) colours. The darkest part of the scale is left out: it would vanish on the canvas."""
-    table = pyqtgraph.colormap.get(name).getLookupTable(0.2, 1.0, 256, alpha=True, mode="float")
-    return np.asarray(table.astype(np.float32).take(_steps(values, limits), axis=0))
 
 
 def _steps(values: Floats, limits: Floats) -> Array:

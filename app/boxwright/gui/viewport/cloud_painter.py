@@ -6,17 +6,18 @@ picture's depths, so neither they nor the dragging of a box cost more for a larg
 
 import math
 import time
+from functools import cached_property
 
 import numpy as np
 from OpenGL import GL
 
-from boxwright.gui import theme
 from boxwright.gui.viewport import gl, shaders
-from boxwright.gui.viewport.camera import FOCAL_LENGTH, Camera
-from boxwright.gui.viewport.cloud import COLORINGS, Cloud, ramp
+from boxwright.gui.viewport.cloud import COLORINGS, Cloud
 from boxwright.gui.viewport.look import Look
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
+from boxwright_core.pictures.camera import FOCAL_LENGTH, Camera
+from boxwright_core.pictures.colours import CANVAS, SCAN_RAMP, rgba
 
 MOVING_SECONDS, RESTING_SECONDS = 0.012, 0.03
 FEWEST_POINTS = 15_000
@@ -41,7 +42,7 @@ class CloudPainter:
             gl.Program, (shaders.POINTS, shaders.SHADE, shaders.TINT)
         )
         self._screen = gl.Buffer(2 * SQUARE - 1)
-        self._ramp = ramp(np.linspace(0, 1, shaders.RAMP_STOPS), np.array([0.0, 1.0]))[:, :3]
+        self._ramp = [rgba(stop)[:3] for stop in SCAN_RAMP]
         self._cloud: Cloud | None = None
         self._chunks: list[gl.Buffer] = []
         self._pictures: list[gl.Picture] = []
@@ -72,6 +73,18 @@ class CloudPainter:
                 self._add_shading(camera, look, ratio)
         (shaded if self._source is fine else quick).copy_to(target)
         GL.glUseProgram(0)
+
+    def veil(self, opacity: float) -> None:
+        """Dims what is drawn so far."""
+        if opacity:
+            self._blend()
+            self._veil.use(color=(*rgba(CANVAS)[:3], opacity))
+            self._veil.draw(GL.GL_TRIANGLES, self._screen, CORNER)
+            GL.glUseProgram(0)
+
+    @cached_property
+    def _veil(self) -> gl.Program:
+        return gl.Program(shaders.VEIL)
 
     def tint(self, boxes: Boxes, colors: Floats, camera: Camera) -> None:
         """The points in each box take on its (M, 4) colour."""
@@ -152,7 +165,7 @@ class CloudPainter:
     ) -> None:
         picture.bind()
         if clear:
-            GL.glClearColor(*theme.rgba(theme.CANVAS))
+            GL.glClearColor(*rgba(CANVAS))
             GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
@@ -175,10 +188,13 @@ class CloudPainter:
             self._use_depths(self._shade, camera, reach=1.5 * ratio)
             self._shade.draw(GL.GL_TRIANGLES, self._screen, CORNER)
 
-    def _use_depths(self, program: gl.Program, camera: Camera, **others: float) -> None:
+    def _blend(self) -> None:
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+
+    def _use_depths(self, program: gl.Program, camera: Camera, **others: float) -> None:
+        self._blend()
         GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._source.depths)
         lens = camera.clip_from_view()[[0, 1, 2, 2], [0, 1, 2, 3]]

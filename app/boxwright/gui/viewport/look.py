@@ -7,9 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from boxwright.gui.viewport.cloud import Cloud, Coloring
-
-UNCLIPPED = (-1e30, 1e30)
-HEAD_ROOM, UNDER_THE_CEILING = 2.1, 0.35
+from boxwright_core.pictures.framing import UNCLIPPED, without_ceiling
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,5 @@ class Looks(QObject):
 
     def toggle_ceiling(self, cloud: Cloud) -> None:
         _, floor, top, _ = cloud.heights
-        cut = max(
-            min(floor + HEAD_ROOM, top - UNDER_THE_CEILING),
-            (floor + top) / 2 if top - floor < 1 else floor,
-        )
-        self.set(heights=(UNCLIPPED[0], float(cut)) if self.now.heights == UNCLIPPED else UNCLIPPED)
+        is_whole = self.now.heights == UNCLIPPED
+        self.set(heights=without_ceiling(floor, top) if is_whole else UNCLIPPED)

@@ -3,56 +3,41 @@
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QSinglePointEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 
 from boxwright.gui.session import Session
 from boxwright.gui.tools import gestures, placing
 from boxwright.gui.viewport.look import Looks
+from boxwright.gui.viewport.mouse import LEFT, SHIFT, Mouse, orbits, pixel_of
 from boxwright.gui.viewport.side_view import SideView
 from boxwright.gui.viewport.sketches import outline, rectangle, ruler
 from boxwright.gui.viewport.view import Viewport
 from boxwright_core.arrays import Floats
 
-Tool = Literal["select", "click", "rectangle", "corners", "ruler"]
-CLICK_SLACK = 4  # pixels
-ZOOM_A_NOTCH = 0.85
-LEFT, SHIFT, CONTROL = (
-    Qt.MouseButton.LeftButton,
-    Qt.KeyboardModifier.ShiftModifier,
-    Qt.KeyboardModifier.ControlModifier,
-)
+Tool = Literal["select", "click", "rectangle", "corners", "ruler", "why"]
+HINTS: dict[Tool, str] = {
+    "select": "Double-click an object to box it. Click a box, and drag it or its dots. "
+    "Space: next. A: accept. X: reject. F1: all keys.",
+    "click": "Click each object. Esc ends this.",
+    "rectangle": "Drag a rectangle round each object. Esc ends this.",
+    "corners": "Click a back corner, the front corner on that side, and the other front corner.",
+    "ruler": "Click two points. Esc ends this.",
+    "why": "Click an object that the detector missed. Esc ends this.",
+}
+CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
-class Pointer(QObject):
+class Pointer(Mouse):
     """Drags the selection and its handles, in any view."""
+
+    _view: Viewport | SideView
 
     def __init__(self, view: Viewport | SideView, session: Session, looks: Looks) -> None:
         super().__init__(view)
-        self._view, self._session, self._looks = view, session, looks
-        self._pressed_at: Floats | None = None
-        self._last: Floats = np.zeros(2)
-        self._is_dragging = False
+        self._session, self._looks = session, looks
         self._box_drag: gestures.Drag | None = None
-        view.setMouseTracking(True)
-        view.installEventFilter(self)
         session.labels_changed.connect(self._notice_a_dropped_drag)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QWheelEvent):
-            self._zoom(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), _pixel(event))
-        elif not isinstance(event, QMouseEvent):
-            return False
-        elif event.type() == QEvent.Type.MouseMove:
-            self._move(_pixel(event))
-        elif event.type() == QEvent.Type.MouseButtonRelease:
-            self._release(event)
-        elif self._pressed_at is None:
-            self._view.setFocus()
-            self._pressed_at = self._last = _pixel(event)
-            self._is_dragging = False
-            self._press(event)
-        return True
 
     def _press(self, event: QMouseEvent) -> None:
         if event.button() == LEFT:
@@ -65,23 +50,17 @@ class Pointer(QObject):
         elif self._session.stage is None and self._session.may_edit:
             self._box_drag = gestures.drag_body(self._session.selected_boxes, ray, way)
 
-    def _move(self, pixel: Floats) -> None:
-        if self._pressed_at is None:
-            self._hover(pixel)
-        elif self._is_dragging or np.linalg.norm(pixel - self._pressed_at) > CLICK_SLACK:
-            self._is_dragging = True
-            if self._box_drag is None:
-                self._drag(pixel)
-            else:
-                self._session.drag(self._box_drag(self._view.camera.ray(pixel)))
-            self._last = pixel
+    def _drag(self, pixel: Floats) -> None:
+        if self._box_drag is None:
+            self._drag_freely(pixel)
+        else:
+            self._session.drag(self._box_drag(self._view.camera.ray(pixel)))
 
-    def _release(self, event: QMouseEvent) -> None:
-        pressed_at, drag = self._pressed_at, self._box_drag
-        self._pressed_at = self._box_drag = None
-        if pressed_at is not None and self._is_dragging and drag is not None:
+    def _release(self, pressed_at: Floats, event: QMouseEvent) -> None:
+        drag, self._box_drag = self._box_drag, None
+        if self._is_dragging and drag is not None:
             self._session.reshape(self._session.selected_boxes)
-        elif pressed_at is not None and event.button() == LEFT:
+        elif event.button() == LEFT:
             self._finish(pressed_at, event)
 
     def _hover(self, pixel: Floats) -> None:
@@ -99,11 +78,7 @@ class Pointer(QObject):
         if self._box_drag is not None and self._is_dragging and not self._session.is_dragging:
             self._pressed_at = self._box_drag = None
 
-    def _zoom(self, factor: float, pixel: Floats) -> None:
-        assert isinstance(self._view, SideView)
-        self._view.zoom(factor)
-
-    def _drag(self, pixel: Floats) -> None:
+    def _drag_freely(self, pixel: Floats) -> None:
         """With no box in hand."""
 
     def _finish(self, pressed_at: Floats, event: QMouseEvent) -> None:
@@ -115,6 +90,7 @@ class MainPointer(Pointer):
 
     tool_changed = Signal()
     clicked_object = Signal(object)
+    asked_why = Signal(object)
     drew_region = Signal(object)
     drew_box = Signal(object)
     _view: Viewport
@@ -146,30 +122,29 @@ class MainPointer(Pointer):
         elif self.tool != "select":
             self.use("select")
         elif self._session.stage is not None:
-            self._session.show_stage(None)
+            self._session.explorer.show(None)
         else:
             self._session.select()
 
     def _press(self, event: QMouseEvent) -> None:
         is_left, held = event.button() == LEFT, event.modifiers()
         self._is_double, self._pivot = event.type() == QEvent.Type.MouseButtonDblClick, None
-        self._way = "orbit" if is_left and not held & SHIFT else "pan"
+        self._way = "orbit" if orbits(event) else "pan"
         if is_left and (self.tool == "rectangle" or held & CONTROL):
             self._way = "frame"
         elif is_left and self.tool == "select":
             self._grab("up" if held & SHIFT else "floor")
 
-    def _drag(self, pixel: Floats) -> None:
+    def _drag_freely(self, pixel: Floats) -> None:
         view, step = self._view, pixel - self._last
         assert self._pressed_at is not None
         if self._way == "frame":
             view.sketch = rectangle(self._pressed_at, pixel)
-        elif self._way == "pan":
-            view.camera.pan(step)
-        else:
-            self._pivot = self._pivot_for(self._pressed_at) if self._pivot is None else self._pivot
-            view.camera.orbit(step, self._pivot)
-        view.moved()
+            view.hurry()
+            return
+        if self._way == "orbit" and self._pivot is None:
+            self._pivot = self._pivot_for(self._pressed_at)
+        view.steer(step, self._pivot)
 
     def _pivot_for(self, pixel: Floats) -> Floats:
         """The selection if it is in view, else the point under the cursor."""
@@ -183,15 +158,21 @@ class MainPointer(Pointer):
     def _finish(self, pressed_at: Floats, event: QMouseEvent) -> None:
         if self._is_dragging:
             if self._way == "frame":
-                self._frame(np.array([pressed_at, _pixel(event)]))
+                self._frame(np.array([pressed_at, pixel_of(event)]))
         elif self.tool in ("corners", "ruler"):
             self._add_point(pressed_at)
+        elif self.tool == "why":
+            if (point := self._view.pick(pressed_at)) is not None:
+                self.use("select")
+                self.asked_why.emit(point)
+        elif self.tool == "select" and self._session.stage is not None:
+            self._view.light_at(pressed_at)
         elif self.tool == "click" or self._is_double:
             if (point := self._view.pick(pressed_at)) is not None and not self._is_double & (
                 self.tool == "click"
             ):
                 self.clicked_object.emit(point)
-        elif self._session.stage is None and self._handle_at(pressed_at) is None:
+        elif self._handle_at(pressed_at) is None:
             self._select(pressed_at, bool(event.modifiers() & (SHIFT | CONTROL)))
 
     def _select(self, pixel: Floats, adds: bool) -> None:
@@ -232,6 +213,7 @@ class MainPointer(Pointer):
             point = self._point_at(pixel)
             self._show_points(self._points if point is None else [*self._points, point])
         else:
+            self._view.hover(pixel)
             super()._hover(pixel)
 
     def _show_points(self, points: list[Floats]) -> None:
@@ -239,14 +221,3 @@ class MainPointer(Pointer):
             (ruler if self.tool == "ruler" else outline)(np.array(points)) if points else None
         )
         self._view.update()
-
-    def _zoom(self, factor: float, pixel: Floats) -> None:
-        camera, point = self._view.camera, self._view.pick(pixel)
-        camera.zoom(
-            factor, pixel, None if point is None else float(camera.project(point[None])[1][0])
-        )
-        self._view.moved()
-
-
-def _pixel(event: QSinglePointEvent) -> Floats:
-    return np.array([event.position().x(), event.position().y()])

@@ -1,7 +1,5 @@
 """The programs that draw a scan, in the GLSL that every desktop driver has."""
 
-RAMP_STOPS = 8
-
 POINTS = (
     """#version 120
     attribute vec3 position;
@@ -35,10 +33,19 @@ _DEPTH = """#version 120
     }
 """
 
-SHADE = (
-    """#version 120
+_FLAT = """#version 120
     attribute vec2 position;
-    void main() { gl_Position = vec4(position, 0, 1); }""",
+    void main() { gl_Position = vec4(position, 0, 1); }"""
+
+VEIL = (
+    _FLAT,
+    """#version 120
+    uniform vec4 color;
+    void main() { gl_FragColor = color; }""",
+)
+
+SHADE = (
+    _FLAT,
     _DEPTH
     + """
     uniform float reach;

@@ -5,13 +5,13 @@ from PySide6.QtCore import QLineF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from boxwright.gui import theme
 from boxwright.gui.session import Session
-from boxwright.gui.viewport import drawing, overlay
-from boxwright.gui.viewport.camera import FlatCamera
+from boxwright.gui.viewport import overlay
 from boxwright.gui.viewport.look import Looks
 from boxwright_core.arrays import Floats
-from boxwright_core.boxes import Boxes
+from boxwright_core.boxes import EDGES, Boxes
+from boxwright_core.pictures.camera import FlatCamera
+from boxwright_core.pictures.colours import CANVAS, ON_CANVAS
 
 SIDES = {
     "Top": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
@@ -34,7 +34,7 @@ class SideView(QWidget):
         self.setMinimumSize(QSize(120, 110))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        for signal in (session.labels_changed, session.stage_changed, looks.changed):
+        for signal in (session.labels_changed, session.explorer.changed, looks.changed):
             signal.connect(self._follow)
         session.dragged.connect(self.update)
 
@@ -42,7 +42,7 @@ class SideView(QWidget):
     def _box(self) -> Boxes | None:
         return self._session.selected_boxes if len(self._session.selection) == 1 else None
 
-    def zoom(self, factor: float) -> None:
+    def zoom(self, factor: float, pixel: Floats) -> None:
         self._zoom = min(max(self._zoom * factor, 0.5), 6)
         self._follow()
 
@@ -55,8 +55,8 @@ class SideView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         session, box = self._session, self._box
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.CANVAS)
-            painter.setPen(theme.ON_CANVAS)
+            painter.fillRect(self.rect(), CANVAS)
+            painter.setPen(ON_CANVAS)
             if box is None or session.selected is None:
                 hint = "" if self.title != "Side" else "Select a box to see it from three sides"
                 painter.drawText(
@@ -67,13 +67,13 @@ class SideView(QWidget):
                 painter.drawImage(self.rect(), self._picture(box, color))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(QColor(color), 1.5))
-                ends = self.camera.project(box.corners()[0, drawing.EDGES])[0].reshape(-1, 4)
+                ends = self.camera.project(box.corners()[0, EDGES])[0].reshape(-1, 4)
                 painter.drawLines([QLineF(*line) for line in ends])
                 if session.handled_box is not None:
                     overlay.paint_handles(
                         painter, self.camera, box, self._looks.now.tilting, self.hovered_handle
                     )
-                painter.setPen(theme.ON_CANVAS)
+                painter.setPen(ON_CANVAS)
             painter.drawText(self.rect().adjusted(6, 3, 0, 0), self.title)
 
     def _follow(self) -> None:
@@ -104,7 +104,7 @@ class SideView(QWidget):
         if self._points is None:
             self._points = self._near(box)
         width, height = self.camera.size
-        picture = np.full((height + 2, width + 2), QColor(theme.CANVAS).rgb(), np.uint32)
+        picture = np.full((height + 2, width + 2), QColor(CANVAS).rgb(), np.uint32)
         own = np.abs((self._points - box.centers[0]) @ box.rotations()[0]) - box.sizes[0] / 2
         inside = np.maximum(np.maximum(own[:, 0], own[:, 1]), own[:, 2]) <= 1e-3
         x, y = self.camera.project(self._points)[0].clip(0, [width - 1, height - 1]).astype(int).T

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from boxwright.gui import theme
-from boxwright.gui.viewport.camera import Camera
-from boxwright.gui.viewport.overlay import paint_tag
+from boxwright.gui.viewport.canvas import QtCanvas
 from boxwright_core.arrays import Floats
+from boxwright_core.pictures.camera import Camera
+from boxwright_core.pictures.insets import paint_tag
 
 Sketch = Callable[[QPainter, Camera], None]
 
@@ -39,8 +40,8 @@ def ruler(points: Floats) -> Sketch:
     def paint(painter: QPainter, camera: Camera) -> None:
         outline(points)(painter, camera)
         if len(points) == 2:
-            middle = QPointF(*camera.project(points)[0].mean(axis=0)) - QPointF(0, 16)
-            paint_tag(painter, middle, measured(points), theme.WARNING, [], 400)
+            middle = camera.project(points)[0].mean(axis=0) - [0, 16]
+            paint_tag(QtCanvas(painter), middle, measured(points), theme.WARNING, [], 400)
 
     return paint
 

@@ -3,12 +3,10 @@
 import numpy as np
 
 from boxwright_core.annotation.document import Document
+from boxwright_core.boxes import EDGES
 from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.records import as_document, class_color, from_corners
 
-EDGES = np.reshape(
-    [0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7], (-1, 2)
-)
 QUADS = np.reshape(
     [0, 1, 2, 3, 7, 6, 5, 4, 0, 4, 5, 1, 1, 5, 6, 2, 2, 6, 7, 3, 3, 7, 4, 0], (-1, 4)
 )
@@ -41,7 +39,7 @@ def encode(document: Document, file: LabelFile) -> bytes:
         for corner in corners
     ]
     faces = [[3, *face] for face in (firsts + TRIANGLES).reshape(-1, 3).tolist()]
-    edges = (firsts + EDGES).reshape(-1, 2).tolist()
+    edges = (firsts + np.reshape(EDGES, (-1, 2))).reshape(-1, 2).tolist()
     body = "".join(" ".join(map(str, row)) + "\n" for row in (*vertices, *faces, *edges))
     return (HEADER.format(len(vertices), len(faces), len(edges)) + body).encode()
 

@@ -11,6 +11,7 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import StrPath, parsing, refusing
 from boxwright_core.formats.scenes.arrays import read_npy, read_npz
 from boxwright_core.formats.scenes.e57 import read_e57
+from boxwright_core.formats.scenes.fields import Gather, gather_thinned
 from boxwright_core.formats.scenes.folders import has_other_name, is_ply_scan, is_text_scan
 from boxwright_core.formats.scenes.glb import read_glb
 from boxwright_core.formats.scenes.las import read_las
@@ -32,13 +33,15 @@ class SceneFormat:
     read: Callable[[Path], Scene]
     is_scan: Callable[[Path], bool] | None = None
     """Looks inside a file, where labels have the same ending."""
+    stream: Callable[[Path, Gather], Scene] | None = None
+    """Reads block by block."""
 
 
 SCENE_FORMATS = (
-    SceneFormat("PLY", ".ply", read_ply, is_ply_scan),
+    SceneFormat("PLY", ".ply", read_ply, is_ply_scan, read_ply),
     SceneFormat("PCD", ".pcd", read_pcd),
-    SceneFormat("LAS", ".las", read_las),
-    SceneFormat("LAZ", ".laz", read_las),
+    SceneFormat("LAS", ".las", read_las, stream=read_las),
+    SceneFormat("LAZ", ".laz", read_las, stream=read_las),
     SceneFormat("E57", ".e57", read_e57),
     SceneFormat("XYZ", ".xyz", read_text_scan),
     SceneFormat("PTS", ".pts", read_text_scan),
@@ -72,6 +75,13 @@ def read_scene(path: StrPath, columns: int | None = None, **frame: object) -> Sc
         return _read(path, columns).with_frame(**frame)
 
 
+def read_to_look_at(path: StrPath, columns: int | None = None, **frame: object) -> Scene:
+    """With the same surface as `read_scene` gives, but a vast scan is thinned as it streams by."""
+    path = Path(path)
+    with refusing(path):
+        return _read(path, columns, streams=True).with_frame(**frame)
+
+
 def read_as_chosen(choices: Mapping[Path, Mapping[str, Any]], path: Path) -> Scene:
     """With the options that were chosen for this file, by its resolved path."""
     return read_scene(path, **choices.get(path.resolve(), {}))
@@ -97,7 +107,7 @@ def find_scans(folder: Path) -> list[Path]:
     return scans
 
 
-def _read(path: Path, columns: int | None) -> Scene:
+def _read(path: Path, columns: int | None, *, streams: bool = False) -> Scene:
     size = path.stat().st_size
     if not path.is_file():
         raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
@@ -110,6 +120,8 @@ def _read(path: Path, columns: int | None) -> Scene:
     # Damaged numbers overflow on their way to being dropped or refused, which needs no warning.
     with parsing(f"{entry.title} file"), np.errstate(all="ignore"):
         try:
+            if streams and entry.stream:
+                return entry.stream(path, gather_thinned)
             return entry.read(path) if columns is None else read_bin(path, columns)
         except MemoryError as error:
             raise BoxwrightError("there is not enough memory for what it claims to hold") from error

@@ -1,10 +1,12 @@
 """From named per-point fields, which every format comes down to, to the arrays of a scene."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from boxwright_core import thinning
 from boxwright_core.arrays import Array
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes.limits import bytes_left, check_count, check_found, check_room
@@ -17,6 +19,7 @@ BANDS = ("red", "green", "blue")
 COLOR_NAMES = (BANDS, ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
 PACKED_COLOR_NAMES = ("rgb", "rgba")
 INTENSITY_NAMES = ("intensity", "scalar_intensity", "reflectance", "reflectivity", "remission", "i")
+USED_NAMES = {*AXES, *sum(COLOR_NAMES, ()), *PACKED_COLOR_NAMES, *INTENSITY_NAMES}
 # A block stays in the cache while it is taken apart, and fields that are not kept never pile up.
 BLOCK_BYTES = 2**20
 
@@ -27,6 +30,9 @@ class Cloud(NamedTuple):
     points: Array
     colors: Array | None
     intensity: Array | None
+
+
+Gather = Callable[[Iterable[Fields], int], Cloud]
 
 
 def gather(blocks: Iterable[Fields], promised: int) -> Cloud:
@@ -49,6 +55,33 @@ def gather(blocks: Iterable[Fields], promised: int) -> Cloud:
     if colors is not None and colors.itemsize > 1 and colors.max() > 255:
         colors = colors.astype("<u2", copy=False).view(np.uint8)[:, 1::2].copy()  # the high bytes
     return Cloud(kept["points"], colors, None if intensity is None else intensity[:, 0])
+
+
+def gather_thinned(blocks: Iterable[Fields], promised: int) -> Cloud:
+    """Only what `Scene.surface` would keep of `gather`'s, in memory that has a bound."""
+    if not thinning.halvings(promised):
+        return gather(blocks, promised)
+    kept: deque[tuple[Array, Fields]] = deque()
+    found = finite = times = 0
+    for fields in blocks:
+        check_fields(fields, AXES)
+        rows = np.flatnonzero(np.all([np.isfinite(fields[axis]) for axis in AXES], axis=0))
+        ranks = np.arange(finite, finite := finite + len(rows), dtype=np.uint32)
+        found += len(fields["x"])
+        if times != (times := thinning.halvings(finite)):
+            for _ in range(len(kept)):
+                kept.append(_halved(*kept.popleft(), times))
+        wanted = thinning.survives(ranks, times)
+        rows = rows[wanted]
+        kept.append((ranks[wanted], {n: f[rows] for n, f in fields.items() if n in USED_NAMES}))
+    check_found(found, promised)
+    count = sum(len(ranks) for ranks, _ in kept)
+    return gather((kept.popleft()[1] for _ in range(len(kept))), count)
+
+
+def _halved(ranks: Array, fields: Fields, times: int) -> tuple[Array, Fields]:
+    wanted = thinning.survives(ranks, times)
+    return ranks[wanted], {name: field[wanted] for name, field in fields.items()}
 
 
 def cloud_of(fields: Fields) -> Cloud:

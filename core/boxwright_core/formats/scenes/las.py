@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import limits
-from boxwright_core.formats.scenes.fields import AXES, BANDS, BLOCK_BYTES, Fields, gather
+from boxwright_core.formats.scenes.fields import AXES, BANDS, BLOCK_BYTES, Fields, Gather, gather
 from boxwright_core.formats.scenes.laz import laz_backend, refusing_panics
 from boxwright_core.frame.units import Unit
 from boxwright_core.scene import Scene
@@ -21,7 +21,7 @@ KEPT = ("intensity", *BANDS)
 LAZ_BLOCK_BYTES = 32 * BLOCK_BYTES  # enough chunks to keep several cores busy
 
 
-def read_las(path: Path) -> Scene:
+def read_las(path: Path, keep: Gather = gather) -> Scene:
     import laspy  # slow to import
 
     with path.open("rb") as file, refusing_panics():
@@ -31,12 +31,12 @@ def read_las(path: Path) -> Scene:
         limits.check_count(header.point_count)
         if header.are_points_compressed:
             reader.laz_backend = laz_backend(file, header)
-            cloud = gather(_blocks(reader, LAZ_BLOCK_BYTES // row_bytes), header.point_count)
+            cloud = keep(_blocks(reader, LAZ_BLOCK_BYTES // row_bytes), header.point_count)
         else:
             trailers = header.start_of_first_evlr, header.start_of_waveform_data_packet_record
             ends = [start - file.tell() for start in trailers if start > file.tell()]
             limits.check_room(header.point_count * row_bytes, min([limits.bytes_left(file), *ends]))
-            cloud = gather(_blocks(reader, BLOCK_BYTES // row_bytes), header.point_count)
+            cloud = keep(_blocks(reader, BLOCK_BYTES // row_bytes), header.point_count)
             if not ends:
                 limits.check_end(file, row_bytes)
     return Scene(*cloud, copy=False).with_frame(units=_declared_unit(header.vlrs))

@@ -15,7 +15,14 @@ from boxwright_core.arrays import Array, Ints
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing
 from boxwright_core.formats.scenes import limits
-from boxwright_core.formats.scenes.fields import AXES, Fields, binary_blocks, check_fields, gather
+from boxwright_core.formats.scenes.fields import (
+    AXES,
+    Fields,
+    Gather,
+    binary_blocks,
+    check_fields,
+    gather,
+)
 from boxwright_core.formats.scenes.lines import Lines, text_fields
 from boxwright_core.formats.scenes.mesh import (
     NO_TRIANGLES,
@@ -61,8 +68,10 @@ class _Element(NamedTuple):
         return np.dtype([(entry.name, self.order + entry.type) for entry in self.properties])
 
 
-def read_ply(path: Path) -> Scene:
-    return scene_or_mesh(*_read(path, gather))
+def read_ply(path: Path, keep: Gather = gather) -> Scene:
+    with path.open("rb") as file:
+        has_faces = any(e.corners is not None for e in _read_header(Lines.of_binary(file))[1])
+    return scene_or_mesh(*_read(path, gather if has_faces else keep))
 
 
 def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:

@@ -38,8 +38,8 @@ def stages(output: BRNetOutput, config: BRNetConfig, classes: Sequence[str]) -> 
         "Two points on the ray to each face look again at the seeds that lie near them.",
         Points(points),
         {
-            "seeds revisited": shared.first_cloud(groups.counts).astype(float),
             "objectness": first.values["objectness"][owners],
+            "seeds revisited": shared.first_cloud(groups.counts).astype(float),
         },
         (Links.one_each("clusters", "moved", owners), shared.grouped_from("seeds", groups)),
     )

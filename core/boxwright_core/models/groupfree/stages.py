@@ -1,17 +1,17 @@
 """Group-Free-3D's output as stages of a trace."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from torch import Tensor
 
+from boxwright_core.arrays import Ints
 from boxwright_core.models import shared_stages as shared
 from boxwright_core.models.family import Proposals
 from boxwright_core.models.groupfree.config import GroupFreeConfig
 from boxwright_core.models.groupfree.network import GroupFreeOutput, decode, decode_stages
 from boxwright_core.trace import Links, Points, Stage
-
-MOST_ATTENDED = 32
 
 
 def stages(output: GroupFreeOutput, config: GroupFreeConfig, classes: Sequence[str]) -> list[Stage]:
@@ -19,7 +19,7 @@ def stages(output: GroupFreeOutput, config: GroupFreeConfig, classes: Sequence[s
     candidates = Stage(
         "candidates",
         "Candidates",
-        "A few of the seeds are chosen to stand for objects.",
+        "The seeds that most likely lie near an object's centre are chosen to stand for it.",
         Points(shared.first_cloud(output.origins)),
         {"score": scores[picks]},
         (Links.one_each("seeds", "picked", picks),),
@@ -46,11 +46,18 @@ def stages(output: GroupFreeOutput, config: GroupFreeConfig, classes: Sequence[s
             for turn, stage in enumerate(boxes[-config.pooled_layers :])
         ),
     )
-    seeds = shared.seed_stage(output.seeds, {"score": scores})
+    seeds = shared.seed_stage(output.seeds, {"nearness to a centre": scores})
     return [*shared.level_stages(output.seeds, config.backbone), seeds, candidates, *boxes, pooled]
 
 
+@lru_cache(maxsize=1)
+def _every_pair(boxes: int, seeds: int) -> Ints:
+    """One array for all the layers."""
+    pairs = np.indices((boxes, seeds), np.int32).reshape(2, -1).T.copy()
+    pairs.flags.writeable = False
+    return pairs
+
+
 def _attention(attention: Tensor) -> Links:
-    weights, seeds = map(shared.first_cloud, attention.mean(1).topk(MOST_ATTENDED))
-    boxes = np.arange(seeds.size) // MOST_ATTENDED
-    return Links("seeds", "attends", np.column_stack([boxes, seeds.ravel()]), weights.ravel())
+    weights = shared.first_cloud(attention.mean(1))
+    return Links("seeds", "attends", _every_pair(*weights.shape), weights.ravel())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import softmax
 
 from boxwright_core.models.rotationnet.network import (
     RotationNetConfig,
@@ -12,7 +13,7 @@ from boxwright_core.models.rotationnet.network import (
 )
 from boxwright_core.models.rotationnet.viewpoints import set_up
 from boxwright_core.models.shared_stages import first_cloud
-from boxwright_core.trace import Images, Stage
+from boxwright_core.trace import ClassScores, Images, Stage
 
 CAMERA_DISTANCE = 1.6
 
@@ -32,5 +33,19 @@ def stages(
             "The points are drawn from all round, and the best pose gives each view a viewpoint.",
             Images(cameras, first_cloud(output.images)),
             {"score": sureness, "viewpoint": viewpoints.astype(float)},
-        )
+        ),
+        Stage(
+            "poses",
+            "Poses",
+            "Each way that the object could be turned is scored by how well all the views agree.",
+            ClassScores(_pose_names(config), softmax(scores[:, best] / len(viewpoints))),
+        ),
     ]
+
+
+def _pose_names(config: RotationNetConfig) -> tuple[str, ...]:
+    poses = set_up(config.case).poses
+    if np.allclose(poses[:, 2, 2], 1):
+        turns = np.degrees(np.arctan2(poses[:, 1, 0], poses[:, 0, 0])).round() % 360
+        return tuple(f"turned {turn:.0f}°" for turn in turns)
+    return tuple(f"pose {number}" for number in range(len(poses)))

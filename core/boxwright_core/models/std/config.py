@@ -1,5 +1,9 @@
 """STD's settings. Counts are for the backbone's usual input, and grow with a larger one."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from boxwright_core.models.backbone import BackboneSpec
 from boxwright_core.models.box_head import Head
 from boxwright_core.models.family import Templates
@@ -29,7 +33,7 @@ class STDConfig(Templates, frozen=True):
     training_anchors: int = 500
     max_anchor_overlap: float = 0.7
     heading_bins: int = 12
-    proposals: int = 100
+    proposals: Annotated[int, Meta(ge=1, le=500)] = 100
     training_proposals: int = 300
     max_proposal_overlap: float = 0.7
     pool_margin: float = 0.3

@@ -22,7 +22,7 @@ def stages(output: STDOutput, config: STDConfig, classes: Sequence[str]) -> list
     scores = first_cloud(output.foreground_logits.sigmoid()).max(1)
     foreground = Stage(
         "foreground",
-        "Foreground",
+        "Foreground points",
         "Each point above the ground is scored for how surely it lies on an object.",
         Points(first_cloud(output.seeds.xyz)),
         {"score": scores},
@@ -61,7 +61,8 @@ def stages(output: STDOutput, config: STDConfig, classes: Sequence[str]) -> list
         "class score": first_cloud(output.class_logits.sigmoid()).max(1),
         "predicted IoU": first_cloud(output.overlap_logits.sigmoid())[:, 0],
     }
-    refined = replace(refined, values={**refined.values, **values})
+    compared = ("class score", "predicted IoU")
+    refined = replace(refined, values={**refined.values, **values}, compared=compared)
     levels = shared.level_stages(output.seeds, config.backbone)
     return [*levels, foreground, anchors, proposals, pool, refined]
 

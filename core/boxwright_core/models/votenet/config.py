@@ -18,3 +18,10 @@ class VoteNetConfig(BoxCode, frozen=True):
     training_clusters: int | None = None
     """Fewer than at inference make a step cheaper."""
     objective: Objective = "paper"
+
+    def __post_init__(self) -> None:
+        seeds = self.backbone.levels[-1 - len(self.backbone.propagations)].centers
+        if not 1 <= self.clusters.centers <= seeds:
+            raise ValueError(f"the count of clusters must be from 1 to {seeds}")
+        if not 0.01 <= self.clusters.radius <= 10:
+            raise ValueError("the radius of clusters must be from 0.01 to 10 metres")

@@ -101,6 +101,11 @@ class Camera:
             middle = np.percentile(self.project(points)[0], [1, 99], axis=0).mean(axis=0)
             self.pan(np.divide(self.size, 2) - middle.clip(0, self.size))
 
+    def close_in(self, points: Floats, room: float = 2.2) -> None:
+        """On one object, with some of what is round it."""
+        self.frame(points)
+        self.distance = max(room * self.distance, 4)
+
 
 @dataclass(frozen=True, eq=False)
 class FlatCamera:

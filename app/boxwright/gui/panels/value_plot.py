@@ -1,0 +1,53 @@
+"""A stage's values, with a range to drag."""
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+
+from boxwright.gui import theme
+from boxwright_core.arrays import Floats
+from boxwright_core.pictures.colours import CANVAS, ON_CANVAS
+
+BINS, MOST_SCATTERED = 32, 1000
+
+
+class ValuePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    """A histogram, on a scale of square roots so that rare values show, or two values scattered."""
+
+    limited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(background=CANVAS, enableMenu=False)
+        self.setMinimumHeight(90)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTextPen(ON_CANVAS)
+        self._bars = pyqtgraph.PlotCurveItem(stepMode="center", fillLevel=0, brush=theme.WARNING)
+        self._bars.setPen(None)
+        self._dots = pyqtgraph.ScatterPlotItem(pen=None, brush=theme.WARNING, size=4)
+        self.region = pyqtgraph.LinearRegionItem(
+            brush=(77, 159, 255, 35), pen=pyqtgraph.mkPen(theme.ACCENT, width=3)
+        )
+        for item in (self._bars, self._dots, self.region):
+            self.addItem(item, ignoreBounds=True)
+        self.region.sigRegionChanged.connect(lambda: self.limited.emit(self.region.getRegion()))
+
+    def show_values(
+        self, values: Floats, against: Floats | None, limits: tuple[float, float] | None
+    ) -> None:
+        counts, edges = np.histogram(values.astype(float), BINS)
+        self._bars.setVisible(against is None)
+        self._dots.setVisible(against is not None)
+        self.showAxis("left", against is not None)
+        if against is None:
+            self._bars.setData(edges, np.sqrt(counts))
+        else:
+            self._dots.setData(values[:MOST_SCATTERED], against[:MOST_SCATTERED])
+        heights = np.sqrt(counts) if against is None else against
+        span = (heights.min(initial=0), heights.max(initial=1))
+        self.setRange(xRange=edges[[0, -1]], yRange=span, padding=0.06)
+        with QSignalBlocker(self):
+            self.region.setBounds(edges[[0, -1]])
+            self.region.setRegion(limits or edges[[0, -1]])
