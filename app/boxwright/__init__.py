@@ -1,10 +1,13 @@
 """Boxwright: 3D boxes on point clouds. These names are the public interface."""
 
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from numpy.typing import ArrayLike
 
+from boxwright_core.batch.job import Job, Progress, Recipe, Summary
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import read_labels, write_labels
@@ -18,6 +21,7 @@ __all__ = [
     "BoxwrightError",
     "Scene",
     "Trace",
+    "detect_folder",
     "fit_box",
     "load_model",
     "read_labels",
@@ -49,3 +53,32 @@ def fit_box(scene: Scene, point: ArrayLike, label: str | None = None) -> Boxes:
     from boxwright_core.fitting.fitter import fitter_for  # torch takes seconds to import
 
     return fitter_for(scene).fit(point, label)
+
+
+def detect_folder(
+    scans: str | Path | Iterable[str | Path],
+    out: str | Path,
+    model: str | None = None,
+    weights: str | Path | None = None,
+    *,
+    format: str = "boxwright",
+    min_score: float | None = None,
+    device: str = "auto",
+    overwrite: bool = False,
+    cluster: str | None = None,
+    reading: Mapping[str, Any] | None = None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    cancelled: Event | None = None,
+    **settings: object,
+) -> Summary:
+    """Write a label file for each scan in and below folders, as `boxwright detect` does.
+
+    A scan that fails does not stop the rest: see the summary's `failures`. `reading` is what
+    `read_scene` is to be told, and `cluster` is the address of a Ray cluster.
+    """
+    from boxwright_core.batch.run import run_batch
+
+    inputs = [Path(scans)] if isinstance(scans, str | Path) else list(map(Path, scans))
+    recipe = Recipe.of(model, weights, settings, min_score, device)
+    job = Job(inputs, Path(out), recipe, format, overwrite, cluster, lambda scan: reading or {})
+    return run_batch(job, on_progress, cancelled)

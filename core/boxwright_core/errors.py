@@ -14,3 +14,8 @@ class Unsettled(BoxwrightError):
 
     def __str__(self) -> str:
         return f"{self.args[0]}; set {self.setting} to {' or '.join(self.choices)}"
+
+
+def check_share(value: float | None, name: str) -> None:
+    if value is not None and not 0 <= value <= 1:
+        raise BoxwrightError(f"{name} must be from 0 to 1, not {value}")

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -63,6 +63,14 @@ def write_atomically(path: Path, data: bytes) -> None:
             _flush_folder(target.parent)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folders: Iterable[Path], before: float) -> None:
+    """What a program that was killed in `write_atomically` has left."""
+    for draft in (path for folder in folders for path in folder.glob(f".{'[0-9a-f]' * 16}.part")):
+        with suppress(OSError):
+            if draft.stat().st_mtime < before:
+                draft.unlink()
 
 
 def _flush_folder(folder: Path) -> None:

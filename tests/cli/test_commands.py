@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 import boxwright
 from boxwright.cli import main
@@ -71,7 +72,11 @@ def test_two_scans_never_share_an_output(run, scans, tmp_path):
 def test_eval(run, rooms):
     result = json.loads(run("eval", rooms, "--json")[1])
     assert result["scans"] == 6 and result["classes"]["bed"]["average_precision"][0] > 0.5
-    last_row = run("eval", rooms)[1].splitlines()[-1].split()
+    lines = run("eval", rooms)[1].splitlines()
+    (last_row,) = (line.split() for line in lines if "mAP" in line)
+    assert result["misses"] and all(
+        any(cause in line for line in lines) for cause in result["misses"]
+    )
     assert last_row[2:] == [f"{100 * value:.1f}" for value in result["mean_average_precision"]]
 
 
@@ -183,3 +188,26 @@ def test_classify_and_segment(run, rooms, tmp_path):
         run("eval", rooms, "--model", "rotationnet", "--set", "views=0,4,8", "--json")[1]
     )
     assert marks["metric"] == "accuracy" and len(marks["columns"]) == 2
+
+
+def test_render(run, scans, tmp_path, detector):
+    scan, options = scans / "[b]a.ply", ("--width", 320, "--height", 240)
+
+    def render(name, *more):
+        status, _, err = run("render", scan, "--out", tmp_path / name, *options, *more)
+        return err if status else tmp_path / name
+
+    plain = Image.open(render("a.png", "--stages", "Seeds, votes"))
+    explained = Image.open(render("b.png", "--stages", "seeds,votes", "--box", "bed"))
+    assert plain.width == 320 and (np.asarray(plain) != np.asarray(explained)).mean() > 0.1
+    assert Image.open(render("a.gif", "--stages", "votes,boxes")).n_frames > 20
+    trace, saved = detector.trace(boxwright.read_scene(scan)), np.load(render("a.npz"))
+    assert [s["key"] for s in json.loads(str(saved["stages"]))] == [s.key for s in trace.stages]
+    np.testing.assert_array_equal(saved["clusters/links/0/pairs"], trace["clusters"].links[0].pairs)
+    assert saved["boxes/labels"].tolist() == trace.boxes.labels
+    members = read_point_fields(render("a.ply", "--stages", "clusters"), ["members"])["members"]
+    np.testing.assert_array_equal(members, trace["clusters"].values["members"])
+    assert "it exists" in render("a.png") and "choose from level-1" in render(
+        "c.png", "--stages", "x"
+    )
+    assert "no box 'yak'" in render("c.png", "--box", "yak") and "end in" in render("c.mp4")

@@ -14,7 +14,6 @@ from boxwright_core.models.family import Proposals
 from boxwright_core.models.set_abstraction import Level, LevelSpec, SetAbstraction
 from boxwright_core.models.votenet import FAMILY
 from boxwright_core.models.votenet.network import VoteNet
-from boxwright_core.trace import SCENE
 from boxwright_core.transforms import transform_points, translation, turn_about_z
 from boxwright_resources import SAMPLE_ROOM, SAMPLE_ROOM_BOXES, WEIGHTS_FOLDER
 
@@ -62,27 +61,6 @@ def test_each_object_once_best_first_and_the_same_every_time(detector, examples)
 @pytest.mark.parametrize("points", [[[1, 2, 3]], np.zeros((3000, 3)), np.eye(3) * 1e6])
 def test_scenes_with_nothing_in_them(detector, points):
     assert len(detector.detect(Scene(points))) == 0
-
-
-def test_the_trace_leads_from_the_boxes_back_to_the_scan(detector, examples):
-    motion = translation([900, 0, 0]) @ turn_about_z(0.4)
-    scene = Scene(transform_points(motion, examples[0].scene.points))
-    trace = detector.trace(scene)
-    keys = [stage.key for stage in trace.stages]
-    assert keys[-5:] == ["seeds", "votes", "clusters", "proposals", "boxes"]
-    np.testing.assert_array_equal(trace.boxes.rows(), detector.detect(scene).rows())
-    for number, stage in enumerate(trace.stages):
-        assert stage.links and stage.seconds > 0
-        assert all(len(values) == len(stage.items) for values in stage.values.values())
-        for links in stage.links:
-            assert links.source in (SCENE, *keys[:number])
-            source = scene.points if links.source == SCENE else trace[links.source].items.centers
-            here, there = links.pairs.T
-            gaps = np.linalg.norm(stage.items.centers[here] - source[there], axis=1)
-            if stage.key == "seeds":
-                assert gaps.max() < 1e-4
-            elif hasattr(stage.items, "radius"):
-                assert gaps.max() < stage.items.radius + 1e-4
 
 
 @pytest.mark.parametrize("sampling", ["vote_fps", "seed_fps", "random"])

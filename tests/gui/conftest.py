@@ -1,4 +1,3 @@
-import multiprocessing
 import shutil
 
 import pytest
@@ -29,5 +28,6 @@ def user(qapp, qtbot, monkeypatch):
         window.activateWindow()
     yield User(window, qtbot)
     window.session.store = None  # nothing is left to ask about
+    worker = window.runner._worker
     window.close()
-    qtbot.waitUntil(lambda: not multiprocessing.active_children())
+    qtbot.waitUntil(lambda: not (worker and worker.is_alive))

@@ -43,8 +43,8 @@ def test_every_stage_of_every_model_is_drawn(user, scan, rooms):
         window.commands["detect" if model.task == "detect" else f"assist-{model.id}"].trigger()
         user.wait()
         before = user.look()
-        for stage in session.trace.stages:
-            session.show_stage(None if stage is session.stage else stage)
+        for stage in session.explorer.trace.stages:
+            session.explorer.show(None if stage is session.stage else stage.key)
             assert changed(before, before := user.look()) > 50, (model.id, stage.key)
         if model.id == "rotationnet":
             assert session.selected.label == "thing"
@@ -69,7 +69,7 @@ def test_opened_weights_are_recognised_and_their_heading_is_asked_for(user, tmp_
     window.commands["open-weights"].trigger()
     user.wait()
     user.qtbot.waitUntil(window.commands["settings"].isEnabled, timeout=PATIENCE)
-    user.will_answer(lambda form: form.findChildren(QLineEdit)[1].setText("512"))
+    user.will_answer(lambda form: form.findChildren(QLineEdit)[0].setText("512"))
     window.commands["settings"].trigger()
     user.wait()
     assert window.chooser.model.id == "groupfree"

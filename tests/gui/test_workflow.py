@@ -28,12 +28,13 @@ def test_open_detect_step_drag_undo_export(user, scan, tmp_path, monkeypatch, de
     expected = detector.detect(boxwright.read_scene(scan))
     assert session.document.boxes().labels == expected.labels
     pictures = [bare, user.look()]
-    for stage in session.trace.stages:
+    for stage in session.explorer.trace.stages:
         user.press("]")
-        assert session.stage is stage and stage.caption in window.strip.caption.text()
+        assert session.stage is stage and stage.caption in window.timeline.caption.text()
         pictures.append(user.look())
     assert all(changed(a, b) > 500 for n, a in enumerate(pictures) for b in pictures[:n])
-    user.qtbot.mouseClick(window.strip.buttons[None], LEFT)
+    track = window.timeline.track
+    user.qtbot.mouseClick(track, LEFT, pos=track.cell(None).center().toPoint())
     assert changed(pictures[1], user.look()) == 0
 
     bed = expected[expected.labels.index("bed")]
@@ -63,7 +64,7 @@ def test_cancel_and_a_crashed_worker_cost_nothing(user, scan):
     user.open(scan)
     user.press("Ctrl+D")
     user.press("Ctrl+.")
-    assert not window.runner.job.is_busy and user.session.trace is None
+    assert not window.runner.job.is_busy and user.session.explorer.trace is None
     user.press("Ctrl+D")
     window.runner._worker._process.kill()
     user.wait()

@@ -7,7 +7,6 @@ import numpy as np
 import typer
 
 from boxwright.cli import console, options
-from boxwright.cli.choosing import Chooser
 from boxwright_core.boxes import Boxes
 from boxwright_core.class_sets import class_colour
 from boxwright_core.errors import BoxwrightError
@@ -38,7 +37,7 @@ def classify(
     """Suggest a class for each box of a scan, and with RotationNet a front. No file is changed."""
     scene = options.reader(columns, units=units, up=up)(scan)
     given = _boxes(labels, label_format, scan)
-    chooser = Chooser(("classify",), model, weights, device, options.settings(settings))
+    chooser = options.chooser(("classify",), model, weights, device, settings)
     found: Boxes = chooser.suiting(scene).classify(scene, given)
     names = given.labels if given is not None else [scan.name]
     rows = list(zip(names, found.labels, found.scores.tolist(), found.rows().tolist(), strict=True))
@@ -68,8 +67,8 @@ def segment(
         raise BoxwrightError(f"cannot write {out}: name a .ply file that does not exist yet")
     scene = options.reader(columns, units=units, up=up)(scan)
     given = _boxes(labels, label_format, scan)
-    chooser = Chooser(
-        ("scene", "parts") if given is None else ("parts",), model, weights, device, {}
+    chooser = options.chooser(
+        ("scene", "parts") if given is None else ("parts",), model, weights, device, None
     )
     segmenter = chooser.suiting(scene)
     of_parts = find_model(segmenter.card.model).task == "parts"

@@ -1,18 +1,16 @@
 """`boxwright detect`"""
 
-from collections import Counter
+import signal
+import threading
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from boxwright.cli import console, options
-from boxwright.cli.choosing import Chooser
-from boxwright_core.engine.folders import plan_outputs, write_detections
-from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import refusing
-from boxwright_core.formats.labels import NATIVE, LabelFile, label_format
-from boxwright_core.frame.assumptions import assumptions, why_empty
+from boxwright_core.batch.job import Job, Progress, Recipe
+from boxwright_core.formats.labels import NATIVE
+from boxwright_core.words import pace
 
 
 def detect(
@@ -23,12 +21,13 @@ def detect(
     settings: options.Settings = None,
     format: Annotated[str, typer.Option(help="Any that `boxwright convert` writes.")] = NATIVE.id,
     device: options.Device = "auto",
-    min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Keep only boxes that score this or more.")
-    ] = None,
+    min_score: options.MinScore = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace exported label files that differ.")
     ] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster.")
+    ] = None,
     columns: options.Columns = None,
     units: options.Units = None,
     up: options.Up = None,
@@ -36,27 +35,40 @@ def detect(
     floor: options.Floor = None,
     walls: options.Walls = None,
 ) -> None:
-    """Detect objects, and write a label file for each scan."""
-    target = label_format(format)
-    read = options.reader(columns, units=units, up=up, level=level, floor=floor, walls=walls)
-    outputs = plan_outputs(scans, out, target)
-    chooser = Chooser(("detect",), model, weights, device, options.settings(settings))
-    failures = 0
-    for scan, output in console.tracked(outputs.items(), len(outputs), "Detecting"):
-        try:
-            scene = read(scan)
-            detector = chooser.suiting(scene)
-            with refusing(scan, "detect in"):
-                found = detector.detect(scene, min_score)
-            console.note(f"{scan}: {assumptions(scene) if len(outputs) == 1 else scene.frame}")
-            file = LabelFile(output, scan)
-            boxes, report = write_detections(found, detector.name, scene, file, target, overwrite)
-        except BoxwrightError as error:
-            console.complain(error)
-            failures += 1
-        else:
-            counts = (f"{count} {name}" for name, count in Counter(boxes.labels).most_common())
-            console.say(f"{output}: {', '.join(counts) or why_empty(scene, detector.classes)}")
-            if report and (report.changes.shift or report.changes.renamed):
-                console.note(str(report))
-    raise typer.Exit(1 if failures else 0)
+    """Detect objects, and write a label file for each scan. Run it again to resume."""
+    from boxwright_core.batch.run import run_batch
+
+    reading = options.reading(columns, units=units, up=up, level=level, floor=floor, walls=walls)
+    recipe = Recipe.of(model, weights, options.settings(settings), min_score, device)
+    job = Job(scans, out, recipe, format, overwrite, cluster, lambda scan: reading)
+    cancelled, said = threading.Event(), set[str]()
+
+    def cancel(*_: object) -> None:
+        """The run ends tidily, unless the key is pressed again."""
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        cancelled.set()
+
+    def tell(progress: Progress) -> None:
+        words = pace(progress.rate, progress.seconds_left)
+        bar.update(task, completed=progress.done, total=progress.total, description=words)
+        if progress.problem:
+            console.note(f"boxwright: {progress.problem}")
+        elif not progress.is_skipped:
+            if progress.running not in said:
+                said.add(progress.running)
+                console.note(f"Running {progress.running}")
+            for note in progress.notes:
+                console.note(note)
+            counts = ", ".join(f"{count} {name}" for name, count in progress.counts.items())
+            console.say(f"{progress.output}: {counts or progress.why_empty}")
+
+    usual = signal.signal(signal.SIGINT, cancel)
+    try:
+        with console.progress_bar() as bar:
+            task = bar.add_task("Detecting", total=None)
+            summary = run_batch(job, tell, cancelled)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if summary.report:
+        console.note(f"{summary}. The report is {summary.report}")
+    raise typer.Exit(130 if summary.left else 1 if summary.failures else 0)

@@ -1,5 +1,7 @@
 """`boxwright eval`"""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
@@ -7,7 +9,8 @@ import typer
 
 import boxwright
 from boxwright.cli import console, options
-from boxwright.cli.choosing import Chooser
+from boxwright_core.boxes import class_indices
+from boxwright_core.explaining.misses import Verdict
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
 from boxwright_core.formats.labels import KITTI
 from boxwright_core.models.table import Task, find_model
@@ -36,7 +39,7 @@ def evaluate(
     """Score a model against labels: by average precision, accuracy or mean IoU."""
     read = options.reader(columns, units=units, up=up)
     scans = find_labelled_scans(folder, labels, label_format, read=read)
-    chooser = Chooser(get_args(Task), model, weights, device, options.settings(settings))
+    chooser = options.chooser(get_args(Task), model, weights, device, settings)
     loaded = chooser.suiting(scans[0].scene())
     console.note(f"Scoring on {counted(len(scans), 'scan')}")
     if unchecked := sum(scan.unchecked for scan in scans):
@@ -51,6 +54,31 @@ def evaluate(
         _score_as_kitti(loaded, folder, scans, as_json)
     else:
         _score(loaded, folder, scans, per_class, as_json)
+
+
+class Misses:
+    """Of the classes that the detector knows."""
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes, self.by_cause = classes, dict[str, Counter[str]]()
+
+    def count(self, label: str, verdict: Verdict) -> None:
+        if class_indices([label], self._classes)[0] >= 0:
+            self.by_cause.setdefault(str(verdict.cause), Counter())[label] += 1
+
+    def say(self, least_score: float) -> None:
+        ranked = sorted(self.by_cause.items(), key=lambda pair: -pair[1].total())
+        rows = [
+            (
+                cause,
+                str(counts.total()),
+                ", ".join(f"{n} {name}" for name, n in counts.most_common(4)),
+            )
+            for cause, counts in ranked
+        ]
+        if rows:
+            console.say(f"\nMissed at an IoU of 0.25 and a least score of {least_score}:")
+            console.say_table(["cause", "objects", "mostly"], rows, numeric=False)
 
 
 def _mark(model: Any, scans: list[LabelledScan], as_json: bool) -> None:
@@ -73,10 +101,11 @@ def _score_as_kitti(
     detector: "Detector", folder: Path, scans: list[LabelledScan], as_json: bool
 ) -> None:
     from boxwright_core.engine.kitti_evaluation import evaluate_kitti
-    from boxwright_core.engine.scoring import MIN_SCORE
+    from boxwright_core.engine.scoring import explained, read_example
 
+    misses = Misses(detector.classes)
     result = evaluate_kitti(
-        (detector.detect(labelled.scene(), MIN_SCORE), labelled.labels)
+        (explained(detector, read_example(labelled), misses.count), labelled.labels)
         for labelled in console.tracked(scans, len(scans), "Scoring")
     )
     if not result.scores:
@@ -84,7 +113,9 @@ def _score_as_kitti(
             f"the labels of {folder} hold no Car, Pedestrian or Cyclist that KITTI's rules count"
         )
     if as_json:
-        console.say_json({"scans": len(scans), "protocol": "kitti", **vars(result)})
+        console.say_json(
+            {"scans": len(scans), "protocol": "kitti", **vars(result), "misses": misses.by_cause}
+        )
         return
     rows = (
         [score.label, score.view, str(score.iou), "/".join(map(str, score.objects))]
@@ -93,6 +124,7 @@ def _score_as_kitti(
     )
     headers = ["class", "view", "IoU", "objects", "easy", "moderate", "hard"]
     console.say_table(headers, rows, numeric=True)
+    misses.say(detector.card.suppression.min_score)
 
 
 def _score(
@@ -101,12 +133,20 @@ def _score(
     from boxwright_core.engine.scoring import read_example, score
 
     examples = map(read_example, console.tracked(scans, len(scans), "Scoring"))
-    result = score(detector, examples, per_class=per_class)
+    misses = Misses(detector.classes)
+    result = score(detector, examples, per_class=per_class, on_miss=misses.count)
     if not result.classes:
         raise boxwright.BoxwrightError(f"the labels of {folder} hold no boxes to score against")
     means = result.mean_average_precision
     if as_json:
-        console.say_json({"scans": len(scans), "mean_average_precision": means, **vars(result)})
+        console.say_json(
+            {
+                "scans": len(scans),
+                "mean_average_precision": means,
+                **vars(result),
+                "misses": misses.by_cause,
+            }
+        )
         return
     rows = [(name, s.objects, s.average_precision) for name, s in result.classes.items()]
     rows.append(("mAP", sum(objects for _, objects, _ in rows), means))
@@ -115,3 +155,4 @@ def _score(
         ([name, str(objects), *(f"{100 * ap:.1f}" for ap in aps)] for name, objects, aps in rows),
         numeric=True,
     )
+    misses.say(detector.card.suppression.min_score)

@@ -7,10 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
+from boxwright.cli import console
+from boxwright_core.engine.choosing import Chooser
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import read_scene, read_to_look_at
 from boxwright_core.frame.finding import FrameChoices
 from boxwright_core.frame.units import METRES
+from boxwright_core.models.table import Task
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import AXES
 
@@ -52,8 +55,18 @@ Walls = Annotated[float | None, _of_scan(help="The direction of the walls, in de
 
 
 def reader(columns: int | None, *, whole: bool = True, **frame: Any) -> Callable[[Path], Scene]:
+    return partial(read_scene if whole else read_to_look_at, **reading(columns, **frame))
+
+
+def reading(columns: int | None, **frame: Any) -> dict[str, Any]:
     FrameChoices().changed(**frame)  # refuses a bad value once, and not for each scan
-    return partial(read_scene if whole else read_to_look_at, columns=columns, **frame)
+    return {"columns": columns, **frame}
+
+
+def chooser(
+    tasks: tuple[Task, ...], model: Model, weights: Weights, device: str, pairs: Settings
+) -> Chooser:
+    return Chooser(tasks, model, weights, device, settings(pairs), console.note)
 
 
 def settings(pairs: list[str] | None) -> dict[str, object]:

@@ -7,7 +7,6 @@ import numpy as np
 import typer
 
 from boxwright.cli import console, options
-from boxwright.cli.choosing import Chooser
 from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.explaining.ancestry import ancestry
@@ -58,9 +57,7 @@ def render(
     if out.exists() and (not overwrite or out.samefile(scan)):
         raise BoxwrightError(f"cannot write {out}: it exists; name another, or give --overwrite")
     scene = options.reader(columns, whole=False, units=units, up=up)(scan).surface
-    loaded = Chooser(get_args(Task), model, weights, device, options.settings(settings)).suiting(
-        scene
-    )
+    loaded = options.chooser(get_args(Task), model, weights, device, settings).suiting(scene)
     given = None if labels is None else read_labels(labels, scan=scan)
     with refusing(scan, "trace"):
         trace = _traced(loaded, scene, given, box, min_score)

@@ -269,6 +269,8 @@ MENUS: dict[str, tuple[Action, ...]] = {
     ),
     "&Model": (
         Action("detect", "Detect", lambda w: w.modelling.detect(), "Ctrl+D", "play", _can_run),
+        Action("batch", "Detect in a folder…", lambda w: w.batch.offer(w.folder, w.chooser),
+               "Ctrl+Shift+D", "folder-play-outline"),
         Action("cancel", "Cancel", lambda w: w.modelling.cancel(), "Ctrl+.", "stop",
                lambda w: w.runner.job.is_busy and not w.is_learning),
         *(_assist(model) for model in MODELS if model.task in ASSISTANCE),

@@ -15,6 +15,8 @@ from boxwright.gui.panels.frame import ask_for_frame
 from boxwright.gui.panels.versions import ask_for_version
 from boxwright.gui.session import OpenScan, Session
 from boxwright_core.annotation.classes import ClassBook, read_classes, write_classes
+from boxwright_core.batch.job import MANIFEST
+from boxwright_core.batch.queue import review_queue
 from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError, Unsettled
 from boxwright_core.formats.scenes import find_scans
@@ -46,9 +48,11 @@ class Filing(QObject):
         self.said.emit(f"Opening {path.name}…")
         if remember:
             preferences.note_recent(path)
-        if path.is_dir():
-            self.reader.start(lambda _: find_scans(path), partial(self.folder_listed.emit, path))
+        if path.is_dir() or path.name == MANIFEST:
+            self.reader.start(lambda _: _listed(path), self._show_list)
             return
+        if remember:  # a scan that is opened by itself has its own labels, and not a run's
+            self._session.queue = {}
         source, ahead = _source(path), self._ahead
         self.reader.start(
             lambda _: ahead if ahead and ahead.source == source else OpenScan.read(source),
@@ -88,6 +92,10 @@ class Filing(QObject):
             if answer == dialogs.Button.Save:
                 self.ask_and_save_elsewhere()
         return session.is_saved
+
+    def _show_list(self, listed: tuple[Path, list[Path], dict[Path, Path]]) -> None:
+        folder, scans, self._session.queue = listed
+        self.folder_listed.emit(folder, scans)
 
     def _show(self, scan: OpenScan) -> None:
         self.said.emit("")
@@ -146,6 +154,18 @@ class Filing(QObject):
                 write_classes(book, _home(folder))
             except BoxwrightError as error:
                 self.told.emit(str(error))
+
+
+def _listed(path: Path) -> tuple[Path, list[Path], dict[Path, Path]]:
+    """A folder's scans. A manifest, or a folder of only a run's results, gives a review queue."""
+    if path.is_dir():
+        try:
+            return path, find_scans(path), {}
+        except BoxwrightError:
+            if not (path := path / MANIFEST).exists():
+                raise
+    queue = review_queue(path)
+    return Path(os.path.commonpath([scan.parent for scan in queue])), list(queue), queue
 
 
 def _home(folder: Path) -> Path:

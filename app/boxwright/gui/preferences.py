@@ -82,10 +82,19 @@ def reading(scan: Path) -> dict[str, Any]:
 
 def reader(folder: Path) -> Callable[[Path], Scene]:
     """Reads the scans in and below a folder as the user chose. Another process can use it."""
+    return partial(read_as_chosen, _readings(folder))
+
+
+def readings(folder: Path) -> Callable[[Path], Mapping[str, Any]]:
+    chosen = _readings(folder)
+    return lambda scan: chosen.get(scan.resolve(), {}) if chosen else {}
+
+
+def _readings(folder: Path) -> dict[Path, Mapping[str, Any]]:
     stored, below = settings(), _key(folder, "reading")
     keys = (key for key in stored.allKeys() if key.startswith(below))
     chosen = {url2pathname(key.partition("file:||")[2].replace("|", "/")): key for key in keys}
-    return partial(read_as_chosen, {Path(p): recall(k, {}) for p, k in chosen.items()})
+    return {Path(path): recall(key, {}) for path, key in chosen.items()}
 
 
 def _key(scans: Path, group: str = "labels") -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from boxwright.gui import preferences
 from boxwright.gui.background import Background
 from boxwright.gui.making import Making
 from boxwright.gui.session import Session
@@ -56,7 +55,14 @@ class Sequence(QObject):
         )
         self.listed.emit()
         self.wanted.emit(scans[0])
-        self.reading.start(lambda _: list(map(_stored, scans)), self._take_documents)
+        self.read_documents()
+
+    def read_documents(self) -> None:
+        scans = self.scans
+        self.reading.start(
+            lambda _: [_stored(self._session.working_file(scan)) for scan in scans],
+            self._take_documents,
+        )
 
     def neighbour(self, by: int) -> Path | None:
         is_there = self.number is not None and 0 <= self.number + by < len(self.scans)
@@ -131,14 +137,15 @@ class Sequence(QObject):
         if number == self.number:
             self._session.commit(tracks.with_tracked(self._session.document, entries, metre))
             return
-        store = DocumentStore(preferences.working_file(self.scans[number]))
+        store = DocumentStore(self._session.working_file(self.scans[number]))
         store.save(tracks.with_tracked(store.load(), entries, metre))
         self.documents[number] = store.saved
         self.changed.emit(number)
 
     def _take_documents(self, documents: list[Document | None]) -> None:
         self.documents = [
-            known or read for known, read in zip(self.documents, documents, strict=True)
+            (known if number == self.number else None) or read or known
+            for number, (known, read) in enumerate(zip(self.documents, documents, strict=True))
         ]
         self.listed.emit()
 
@@ -184,7 +191,7 @@ def _if_started(document: Document) -> Document | None:
     return document if document.annotations or document == Document() else None
 
 
-def _stored(scan: Path) -> Document | None:
+def _stored(path: Path) -> Document | None:
     with contextlib.suppress(BoxwrightError):  # one that is damaged says so when it is opened
-        return _if_started(read_document(preferences.working_file(scan)))
+        return _if_started(read_document(path))
     return None

@@ -66,6 +66,8 @@ class Session(QObject):
         self.history, self.book = History(Document()), ClassBook()
         self.store: DocumentStore | None = None
         self.explorer = Explorer(self)
+        self.queue: dict[Path, Path] = {}
+        """The documents of the batch run that is being reviewed, by their scans."""
         self.model_classes: tuple[str, ...] = ()
         self.selected_ids: tuple[int, ...] = ()
         self.hidden: set[int] = set()
@@ -116,6 +118,9 @@ class Session(QObject):
             spellings.setdefault(class_key(name), name)
         return list(spellings.values())
 
+    def working_file(self, scan: Path) -> Path:
+        return self.queue.get(scan) or preferences.working_file(scan)
+
     def is_as_it_was(self, entry: Annotation) -> bool:
         """Whether a late answer about a box may still change it."""
         return self.document.find(entry.id) == entry and entry.id not in self.locked
@@ -148,7 +153,7 @@ class Session(QObject):
         self.working_from_file = np.linalg.inv(scan.scene.file_from_working)
         self.selected_ids, self._draft, self.verdict_colors = (), None, {}
         self.hidden, self.locked = set(), set()
-        self.store, problem = DocumentStore(preferences.working_file(scan.path)), None
+        self.store, problem = DocumentStore(self.working_file(scan.path)), None
         try:
             self.history = History(self.store.load())
         except BoxwrightError as error:
@@ -247,6 +252,7 @@ class Session(QObject):
             store.save(self.history.document)
             preferences.remember_labels_folder(self.scan.path.parent, folder)
             self.store = store
+            self.queue.pop(self.scan.path, None)
         return self.store is store
 
     def _settle(self, *, shows_in_stages: bool = False) -> None:

@@ -60,6 +60,7 @@ def build_toolbar(actions: Mapping[str, QAction], chooser: QWidget, new_class: Q
     bar.addWidget(chooser)
     add("detect", "Detect", "primary")
     add("cancel")
+    add("batch")
     add("learn")
     bar.addSeparator()
     add("add", "Add box")

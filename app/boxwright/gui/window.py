@@ -28,6 +28,7 @@ from boxwright.gui.modelling import Modelling
 from boxwright.gui.panels.attributes import Attributes
 from boxwright.gui.panels.banner import Banner
 from boxwright.gui.panels.cameras import CameraPanel
+from boxwright.gui.panels.chooser import ModelChooser
 from boxwright.gui.panels.inspector import Inspector
 from boxwright.gui.panels.objects import ObjectList
 from boxwright.gui.panels.scans import ScanList
@@ -50,6 +51,7 @@ from boxwright_core.models.table import Model
 from boxwright_core.pictures.marks import Marks
 
 if TYPE_CHECKING:
+    from boxwright.gui.panels.batch import BatchDialog
     from boxwright.gui.panels.learning import LearningDialog
     from boxwright.gui.panels.side_by_side import SideBySide
     from boxwright.gui.panels.stage_panel import StagePanel
@@ -70,6 +72,7 @@ class MainWindow(QMainWindow):
     reviewing: Reviewing
     sequence: Sequence
     modelling: Modelling
+    chooser: ModelChooser
     explorer: Explorer
     questioning: Questioning
     keepsakes: Keepsakes
@@ -268,6 +271,16 @@ class MainWindow(QMainWindow):
 
         return SideBySide(self.session, self.looks, self.runner, self)
 
+    @cached_property
+    def batch(self) -> "BatchDialog":
+        from boxwright.gui.panels.batch import BatchDialog
+
+        dialog = BatchDialog(self)
+        dialog.reviewed.connect(self.open)
+        dialog.finished_run.connect(self.session.catch_up)
+        dialog.finished_run.connect(self.sequence.read_documents)
+        return dialog
+
     def compare_models(self) -> None:
         self.side_by_side.start(self.chooser, self.view.camera)
 
@@ -375,6 +388,8 @@ class MainWindow(QMainWindow):
                 preferences.remember(name, bytes(state.data()).hex())
             self.hide()
             self._warm_up.stop()
+            if "batch" in vars(self):
+                self.batch.cancel()
             for job in self.findChildren(Background):
                 job.abandon()
             self.runner.shut_down()

@@ -10,11 +10,13 @@ import torch
 from numpy.typing import ArrayLike
 
 from boxwright_core.boxes import Boxes
+from boxwright_core.engine import devices
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
 from boxwright_core.engine.suppression import filled
-from boxwright_core.engine.survey import Contest, Survey, check_share
+from boxwright_core.engine.survey import Contest, Survey
 from boxwright_core.engine.tiling import Column, Tile, columns_of, tiles_of
+from boxwright_core.errors import check_share
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.models.family import Proposals
 from boxwright_core.models.shared_stages import first_cloud
@@ -22,17 +24,11 @@ from boxwright_core.scene import Scene
 from boxwright_core.trace import HAS_POINTS, Trace
 from boxwright_core.transforms import transform_points
 
-GPU_BATCH = 16
 MOST_LINKS = 6_000_000
 """A trace keeps the stages of no more tiles than fit in this."""
 
 
 class Detector(LoadedModel):
-    @property
-    def batch_size(self) -> int:
-        """A CPU gains nothing from batches."""
-        return GPU_BATCH if self._device.type == "cuda" else 1
-
     def detect(self, scene: Scene, min_score: float | None = None) -> Boxes:
         """Each object once, with its best class; best first, in the file's coordinates."""
         check_share(min_score, "the least score")
@@ -105,7 +101,7 @@ class Detector(LoadedModel):
 
     def _batches(self, tiles: Iterable[tuple[Scene, Tile]]) -> Iterator[list[tuple[Scene, Tile]]]:
         for _, alike in groupby(tiles, lambda pair: pair[1].input.points.shape):
-            while batch := list(islice(alike, self.batch_size)):
+            while batch := list(islice(alike, devices.batch_size(self._device))):
                 yield batch
 
     @torch.inference_mode()

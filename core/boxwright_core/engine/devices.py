@@ -8,6 +8,8 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.words import counted
 from boxwright_kernels import BackendUnavailable, use_backend
 
+GPU_BATCH = 16
+
 
 def choose_device(name: str) -> torch.device:
     """`auto` takes a CUDA GPU if torch and Taichi can use one. A missing device is refused."""
@@ -38,3 +40,8 @@ def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     return f"CPU ({counted(torch.get_num_threads(), 'thread')})"
+
+
+def batch_size(device: torch.device) -> int:
+    """Of scans or tiles. A CPU gains nothing from batches."""
+    return GPU_BATCH if device.type == "cuda" else 1

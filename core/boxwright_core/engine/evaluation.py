@@ -1,6 +1,5 @@
 """Average precision of detections against labels, by the protocol of VoteNet's paper."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import torch
 
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.boxes import Boxes, class_key
+from boxwright_core.engine.tally import Tally
 from boxwright_kernels import box_iou
 
 THRESHOLDS = (0.25, 0.5)
@@ -45,39 +45,49 @@ def evaluate(
     scans: Iterable[tuple[Boxes, Boxes]], thresholds: Sequence[float] = THRESHOLDS
 ) -> Evaluation:
     """Score (detections, labels) pairs, one for each scan."""
-    names: dict[str, str] = {}
-    objects: Counter[str] = Counter()
-    found: dict[str, list[tuple[float, Bools]]] = defaultdict(list)
-    for detections, truth in scans:
-        names = {class_key(name): name for name in truth.labels} | names
-        objects.update(map(class_key, truth.labels))
-        hits = _hits(detections, truth, np.array(thresholds))
-        for name, score, hit in zip(detections.labels, detections.scores, hits, strict=True):
-            found[class_key(name)].append((score, hit))
+    tally = tally_of(scans, thresholds)
     scores = {
-        names[key]: _class_score(found[key], objects[key], len(thresholds)) for key in sorted(names)
+        tally.names[key]: ClassScore(
+            tally.objects[key],
+            tuple(tally.average_precision(key).tolist()),
+            tuple(tally.curve(key)[0].max(axis=0, initial=0).tolist()),
+        )
+        for key in sorted(tally.names)
     }
-    return Evaluation(tuple(thresholds), scores)
+    return Evaluation(tally.thresholds, scores)
 
 
-def _hits(detections: Boxes, truth: Boxes, thresholds: Floats) -> Bools:
-    """(M, thresholds). A detection tries only the label that it overlaps most, best score first."""
+def tally_of(
+    scans: Iterable[tuple[Boxes, Boxes]], thresholds: Sequence[float] = THRESHOLDS
+) -> Tally:
+    tally = Tally(tuple(thresholds))
+    for detections, truth in scans:
+        tally.count(detections, truth, match(detections, truth, np.array(thresholds))[0])
+    return tally
+
+
+def comparable(
+    found: Boxes, truth: Boxes, file_from_working: Floats, has_headings: bool
+) -> tuple[Boxes, Boxes]:
+    """Against axis-aligned labels, a detection counts as the axis-aligned box round it."""
+    if not has_headings:
+        return found.axis_aligned(), truth
+    working_from_file = np.linalg.inv(file_from_working)  # overlaps are of upright boxes
+    return found.transformed(working_from_file), truth.transformed(working_from_file)
+
+
+def match(detections: Boxes, truth: Boxes, thresholds: Floats) -> tuple[Bools, Bools]:
+    """For each threshold, which detections hit and which labels are hit.
+
+    A detection tries only the label that it overlaps most, best score first.
+    """
+    taken = np.zeros((len(truth), len(thresholds)), bool)
     hits = np.zeros((len(detections), len(thresholds)), bool)
     if len(detections) and len(truth):
         found, wanted = (np.array(list(map(class_key, b.labels))) for b in (detections, truth))
         ious = overlaps(detections, truth) * (found[:, None] == wanted)
-        taken = np.zeros((len(truth), len(thresholds)), bool)
         for index in np.argsort(-detections.scores, kind="stable"):
             best = ious[index].argmax()
             hits[index] = (ious[index, best] > thresholds) & ~taken[best]
             taken[best] |= hits[index]
-    return hits
-
-
-def _class_score(found: list[tuple[float, Bools]], objects: int, thresholds: int) -> ClassScore:
-    ranked = sorted(found, key=lambda detection: -detection[0])
-    hits = np.array([hit for _, hit in ranked]).reshape(-1, thresholds)
-    precision = hits.cumsum(0) / np.arange(1, len(hits) + 1)[:, None]
-    best_later = np.maximum.accumulate(precision[::-1])[::-1]
-    area, recall = (best_later * hits).sum(0) / objects, hits.sum(0) / objects
-    return ClassScore(objects, tuple(area.tolist()), tuple(recall.tolist()))
+    return hits, taken

@@ -20,7 +20,7 @@ from boxwright_core.formats.labels import (
 )
 from boxwright_core.formats.labels.calibration import find_calibration
 from boxwright_core.formats.scenes import find_scans
-from boxwright_core.scene import Scene
+from boxwright_core.frame.finding import Frame
 
 
 class Conversion(NamedTuple):
@@ -75,7 +75,7 @@ def convert_file(conversion: Conversion, target: LabelFormat, overwrite: bool) -
 def write_detections(
     boxes: Boxes,
     origin: str,
-    scene: Scene,
+    frame: Frame,
     file: LabelFile,
     label_format: LabelFormat,
     overwrite: bool,
@@ -83,10 +83,13 @@ def write_detections(
     """Returns what the file now holds. In a document, a person's work is kept."""
     if label_format is NATIVE:
         store = DocumentStore(file.path)
-        store.save(store.load().with_predictions(boxes, origin, scene.frame.metre))
+        document = store.load().with_predictions(boxes, origin, frame.metre)
+        # A document that has never used an id would say that a person found the scan empty.
+        is_blank = document == Document() and not store.has_file
+        store.save(Document(next_id=2) if is_blank else document)
         return store.saved.boxes(), None
     # A leaning scan's boxes may be levelled for a format with no tilt, but not laid on their sides.
-    lossy = label_format.has_headings and scene.frame.up == "z"
+    lossy = label_format.has_headings and frame.up == "z"
     document = Document().adding(boxes, origin)
     return boxes, export_labels(document, file, label_format.id, overwrite=overwrite, lossy=lossy)
 

@@ -14,7 +14,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.engine.seams import ELSEWHERE, settle_seams
 from boxwright_core.engine.suppression import EMPTY, suppress
 from boxwright_core.engine.tiling import Column
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.errors import check_share
 from boxwright_core.frame.finding import Frame
 from boxwright_core.models.cards import Card
 from boxwright_core.models.family import Proposals
@@ -165,8 +165,3 @@ def _across_seams(choice: _Choice, counts: list[int], columns: list[Column]) -> 
     numbers[kept] = np.arange(len(kept))
     numbers[:-1] = numbers[winners]
     return _Choice(choice.boxes[kept], choice.rows[kept], numbers[choice.winners])
-
-
-def check_share(value: float | None, name: str) -> None:
-    if value is not None and not 0 <= value <= 1:
-        raise BoxwrightError(f"{name} must be from 0 to 1, not {value}")

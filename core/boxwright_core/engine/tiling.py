@@ -61,7 +61,7 @@ def columns_of(scene: Scene, spec: InputSpec) -> list[Column]:
     inner = np.percentile(plan, [1, 99], axis=0)
     plan = plan[(np.abs(plan - inner.mean(axis=0)) <= 2 * np.ptp(inner, axis=0)).all(axis=1)]
     low, sides = plan.min(axis=0), np.ptp(plan, axis=0).clip(1e-3)
-    counts = np.where(sides > extent.whole, np.ceil(sides / extent.core), 1)
+    counts = np.where(sides > extent.core + 2 * extent.margin, np.ceil(sides / extent.core), 1)
     steps = sides / counts
     cells, found = np.unique(
         np.minimum((plan - low) // steps, counts - 1) @ [1j, 1], return_counts=True

@@ -9,19 +9,24 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
 from boxwright_core.pictures.camera import Camera
-from boxwright_core.pictures.colours import BRIGHT, ON_CANVAS, VEIL
+from boxwright_core.pictures.colours import BRIGHT, ON_CANVAS, VEIL, class_colors
+from boxwright_core.pictures.framing import first_view, usual_heights
 from boxwright_core.pictures.insets import Rect, paint_tableau, shortened
+from boxwright_core.pictures.marks import box_lines
 from boxwright_core.pictures.raster import Raster, scan_picture
+from boxwright_core.pictures.styling import MOST_BOXES
 from boxwright_core.pictures.tableau import Showing, Tableau
 from boxwright_core.scene import Scene
 
 STILLS, FILMS = (".png", ".jpg", ".jpeg"), (".gif", ".webp")
 FINENESS, FOOTER = 2, 58
 STEPS, STEP_MILLISECONDS, REST_MILLISECONDS = 14, 50, 1300
-SMALLEST, LARGEST = 240, 4096
+THUMBNAIL, THUMBNAIL_POINTS = (320, 220), 12_000
+SMALLEST, LARGEST = 160, 4096
 
 
 def check_picture(path: Path, size: tuple[int, int]) -> None:
@@ -56,6 +61,15 @@ def write_picture(
         first, *rest = _in_one_palette(frames) if kind == "GIF" else frames
         first.save(buffer, kind, save_all=True, append_images=rest, duration=durations, loop=0)
     write_atomically(path, buffer.getvalue())
+
+
+def thumbnail(scene: Scene, boxes: Boxes) -> Image.Image:
+    """With boxes in the working frame."""
+    points, place = scene.working_points[:: len(scene) // 1500 | 1], scene.frame.place
+    camera, heights = first_view(points, place, THUMBNAIL), usual_heights(points, place)
+    raster = Raster(scan_picture(scene, camera, heights, 1, 1.0, THUMBNAIL_POINTS), 1)
+    raster.lines(box_lines(boxes[:MOST_BOXES], class_colors(boxes.labels[:MOST_BOXES])), camera, 1)
+    return raster.finished()
 
 
 def _frames(

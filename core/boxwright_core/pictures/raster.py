@@ -53,11 +53,11 @@ class Raster:
         for box, color in zip(bounds[order].tolist(), _bytes(dots.colors[order]), strict=True):
             self._draw.ellipse(box, color)
 
-    def lines(self, lines: Marks, camera: Camera) -> None:
+    def lines(self, lines: Marks, camera: Camera, width: float = LINE_WIDTH) -> None:
         ends = camera.project(lines.positions)[0].reshape(-1, 4) * self._fineness
         colors, is_seen = lines.colors.reshape(-1, 2, 4).mean(axis=1), ends.min(axis=1) > -1e5
         for line, color in zip(ends[is_seen].tolist(), _bytes(colors[is_seen]), strict=True):
-            self._draw.line(line, color, round(LINE_WIDTH * self._fineness))
+            self._draw.line(line, color, round(width * self._fineness))
 
 
 def scan_picture(

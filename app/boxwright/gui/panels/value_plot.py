@@ -24,7 +24,9 @@ class ValuePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.hideButtons()
         for side in ("left", "bottom"):
             self.getAxis(side).setTextPen(ON_CANVAS)
-        self._bars = pyqtgraph.PlotCurveItem(stepMode="center", fillLevel=0, brush=theme.WARNING)
+        self._bars = pyqtgraph.PlotCurveItem(
+            [0, 1], [0], stepMode="center", fillLevel=0, brush=theme.WARNING
+        )
         self._bars.setPen(None)
         self._dots = pyqtgraph.ScatterPlotItem(pen=None, brush=theme.WARNING, size=4)
         self.region = pyqtgraph.LinearRegionItem(

@@ -39,6 +39,7 @@ class ScanView(GLViewWidget):  # type: ignore[misc]
         for depth, item in enumerate((self._lines, self._dots), 2):
             item.setDepthValue(depth)
             self.addItem(item)
+            fill(item, Marks())
         self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._rest.timeout.connect(self.update)
         self.setMinimumSize(QSize(320, 200))

@@ -1,10 +1,9 @@
-"""The model that a command runs."""
+"""The model that a command or a batch run uses."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from boxwright.cli import console
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.table import MODELS, Task, find_model, usual_model
 from boxwright_core.scene import Scene
@@ -19,6 +18,7 @@ class Chooser:
     weights: str | None
     device: str
     settings: Mapping[str, object]
+    announce: Callable[[str], None] = lambda words: None
     _loaded: dict[str | None, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -43,6 +43,6 @@ class Chooser:
             if find_model(model.card.model).task not in self.tasks:
                 others = ", ".join(entry.id for entry in MODELS if entry.task in self.tasks)
                 raise BoxwrightError(f"{model.card.model} is not for this command; use {others}")
-            console.note(f"Running {model.name} on {model.device}")
+            self.announce(f"Running {model.name} on {model.device}")
             self._loaded[model_id] = model
         return self._loaded[model_id]
