@@ -192,11 +192,12 @@ def _shared_volumes(ours: list[Floats], theirs: list[Floats]) -> Floats:
 
 def _angles(rotations: Floats, up: Axis) -> Floats:
     """(M, 3) yaw, pitch and roll."""
-    from scipy.spatial.transform import Rotation  # slow to import
-
-    angles = Rotation.from_matrix(file_from_z_up(up).T @ rotations).as_euler(
-        "ZYX", suppress_warnings=True
-    )
+    # Not SciPy's, whose import would be a tenth of a whole run of the command.
+    (xx, xy, _), (yx, yy, _), (zx, zy, zz) = np.moveaxis(file_from_z_up(up).T @ rotations, 0, 2)
+    level = np.hypot(xx, yx)
+    is_upended = level < 1e-9  # yaw and roll are then about one axis
+    yaws = np.where(is_upended, np.arctan2(-xy, yy), np.arctan2(yx, xx))
+    angles = np.column_stack([yaws, np.arctan2(-zx, level), np.arctan2(zy, zz) * ~is_upended])
     angles[:, 1:][np.abs(angles[:, 1:]) < 1e-12] = 0.0  # upright stays upright
     return angles
 

@@ -18,12 +18,12 @@ from boxwright_kernels.language import (
     ti,
 )
 from boxwright_kernels.regions import box_regions, in_ball, in_box
-from boxwright_kernels.runtime import as_rows, launch, new_ints, on_gpu
+from boxwright_kernels.runtime import as_rows, is_serial, launch, new_ints, on_gpu
 
 # The grid wraps round, so its size does not depend on the extent or the unit of the points.
 GRID = (64, 64, 8)
 CELLS = GRID[0] * GRID[1] * GRID[2]
-MOST_SEGMENTS = 256
+MOST_SEGMENTS, BLOCK = 256, 64
 Cell: Any = ti.types.vector(3, Int)
 
 
@@ -44,7 +44,16 @@ def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Gr
         else:
             batch, size, _ = centers.shape
             starts, entries = new_ints(points, batch, CELLS + 1), new_ints(points, batch, 27 * size)
-            launch(_stream_through_grid, points, centers, radius, starts, entries, *groups)
+            launch(
+                _stream_through_grid,
+                points,
+                centers,
+                radius,
+                starts,
+                entries,
+                *groups,
+                is_serial(points),
+            )
     return groups
 
 
@@ -96,9 +105,10 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
     entries: Ints2,
     indices: Ints3,
     counts: Ints2,
+    serial: Static,
 ):
     """List each centre in the 27 cells round it. The points, taken in order, then read one cell."""
-    ti.loop_config(block_dim=1)
+    ti.loop_config(block_dim=1, serialize=serial)
     for b in range(points.shape[0]):
         limit = indices.shape[2]
         for cell in range(CELLS + 1):
@@ -142,12 +152,16 @@ def _scan_until_full(points: PointBatch, boxes: Floats3, indices: Ints3, counts:
     for b, m in ti.ndrange(boxes.shape[0], boxes.shape[1]):
         box = ti.Vector([boxes[b, m, k] for k in ti.static(range(8))])
         count = 0
-        for i in range(points.shape[1]):
-            if in_box(points[b, i], box, 0.0):
-                indices[b, m, count] = i
-                count += 1
-                if count == indices.shape[2]:
-                    break
+        for block in range((points.shape[1] + BLOCK - 1) // BLOCK):
+            start, stop, found = block * BLOCK, ti.min((block + 1) * BLOCK, points.shape[1]), 0
+            for i in range(start, stop):  # with no branch, it compiles to vector code
+                found |= in_box(points[b, i], box, 0.0)
+            for i in range(start, stop if found else start):
+                if count < indices.shape[2] and in_box(points[b, i], box, 0.0):
+                    indices[b, m, count] = i
+                    count += 1
+            if count == indices.shape[2]:
+                break
         counts[b, m] = count
         _pad(indices, b, m, count)
 

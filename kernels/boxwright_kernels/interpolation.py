@@ -9,14 +9,16 @@ from boxwright_kernels.language import (
     Int,
     Ints2,
     PointBatch,
+    Static,
     Vec3,
     array_of,
     kernel,
     squared_length,
     ti,
 )
-from boxwright_kernels.runtime import as_rows, launch, new_ints
+from boxwright_kernels.runtime import as_rows, is_serial, launch, new_ints
 
+FEW_QUERIES = 2048
 Triple: Any = ti.types.vector(3, Int)
 TripleBatch: Any = array_of(Triple, 2)
 
@@ -32,9 +34,10 @@ def three_nearest(queries: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
         raise ValueError("cannot find neighbours among no points")
     indices, distances = new_ints(queries, *queries.shape), queries.new_empty(queries.shape)
     if queries.numel():
+        serial = is_serial(queries) and queries.shape[1] <= FEW_QUERIES
         order = points[..., 0].argsort(dim=1)
         points = points.take_along_dim(order[..., None], dim=1)
-        launch(_search, queries, points, order.int(), indices, distances)
+        launch(_search, queries, points, order.int(), indices, distances, serial)
     return indices, distances
 
 
@@ -45,10 +48,12 @@ def _search(  # type: ignore[no-untyped-def]
     order: Ints2,
     indices: TripleBatch,
     distances: PointBatch,
+    serial: Static,
 ):
     """The points are sorted by x. Walk both ways from the query until x alone is too far."""
-    ti.loop_config(block_dim=64)
-    for b, n in ti.ndrange(queries.shape[0], queries.shape[1]):
+    ti.loop_config(block_dim=64, serialize=serial)
+    for row in range(queries.shape[0] * queries.shape[1]):
+        b, n = row // queries.shape[1], row % queries.shape[1]
         query = queries[b, n]
         low, high = 0, points.shape[1]
         while low < high:

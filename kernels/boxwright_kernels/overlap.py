@@ -11,14 +11,16 @@ from boxwright_kernels.language import (
     Floats3,
     Int,
     Ints2,
+    Static,
     func,
     kernel,
     ti,
 )
-from boxwright_kernels.runtime import as_rows, launch, new_ints, on_gpu
+from boxwright_kernels.runtime import as_rows, is_serial, launch, new_ints, on_gpu
 
 Vec2: Any = ti.types.vector(2, Float)
 THREADS = 256
+RUNS = 8  # threads to a row of pairs
 
 
 def box_iou(first: Tensor, second: Tensor, *, birds_eye: bool = False) -> Tensor:
@@ -26,10 +28,13 @@ def box_iou(first: Tensor, second: Tensor, *, birds_eye: bool = False) -> Tensor
 
     A box with no volume overlaps nothing.
     """
+    is_one_set = first is second
     first, second = as_rows(first, 7), as_rows(second, 7)
     overlaps = first.new_empty(len(first), first.shape[1], second.shape[1])
     if overlaps.numel():
-        launch(_measure_pairs, first, second, int(birds_eye), overlaps)
+        launch(
+            _measure_pairs, first, second, int(birds_eye), overlaps, is_serial(first), is_one_set
+        )
     return overlaps
 
 
@@ -43,8 +48,10 @@ def non_maximum_suppression(overlaps: Tensor, scores: Tensor, threshold: float) 
     order = scores.argsort(dim=1, descending=True, stable=True).int()
     winners = new_ints(overlaps, *scores.shape).fill_(-1)
     if winners.numel():
-        sweep = _sweep_with_a_block if on_gpu(overlaps) else _sweep_with_a_thread
-        launch(sweep, overlaps, order, threshold, winners)
+        if on_gpu(overlaps):
+            launch(_sweep_with_a_block, overlaps, order, threshold, winners)
+        else:
+            launch(_sweep_with_a_thread, overlaps, order, threshold, winners, is_serial(order))
     return winners
 
 
@@ -80,26 +87,49 @@ def _shared_footprint(a: Box, b: Box) -> Float:
     return area
 
 
-@kernel
-def _measure_pairs(first: BoxBatch, second: BoxBatch, birds_eye: Int, overlaps: Floats3):  # type: ignore[no-untyped-def]
-    ti.loop_config(block_dim=THREADS)
-    for batch, i, j in ti.ndrange(*overlaps.shape):
-        a, b = first[batch, i], second[batch, j]
-        if birds_eye:
-            a[2], a[5], b[2], b[5] = 0.0, 1.0, 0.0, 1.0
-        height = ti.min(a[5], b[5], (a[5] + b[5]) / 2 - ti.abs(a[2] - b[2]))
-        reach = (a[3:5].norm() + b[3:5].norm()) / 2
-        volumes = Vec2(a[3] * a[4] * a[5], b[3] * b[4] * b[5])
-        overlap = 0.0
-        if height > 0 and volumes.min() > 0 and (a[:2] - b[:2]).norm() < reach:
-            shared = ti.math.clamp(_shared_footprint(a, b) * height, 0.0, volumes.min())
-            overlap = shared / (volumes.sum() - shared)
-        overlaps[batch, i, j] = overlap
+@func
+def _overlap(a: Box, b: Box, birds_eye: Int) -> Float:
+    overlap = 0.0
+    if birds_eye:
+        a[2], a[5], b[2], b[5] = 0.0, 1.0, 0.0, 1.0
+    height = ti.min(a[5], b[5], (a[5] + b[5]) / 2 - ti.abs(a[2] - b[2]))
+    volumes = Vec2(a[3] * a[4] * a[5], b[3] * b[4] * b[5])
+    if height > 0 and volumes.min() > 0:
+        shared = ti.math.clamp(_shared_footprint(a, b) * height, 0.0, volumes.min())
+        overlap = shared / (volumes.sum() - shared)
+    return overlap
 
 
 @kernel
-def _sweep_with_a_thread(overlaps: Floats3, order: Ints2, threshold: Float, winners: Ints2):  # type: ignore[no-untyped-def]
-    ti.loop_config(block_dim=1)
+def _measure_pairs(  # type: ignore[no-untyped-def]
+    first: BoxBatch,
+    second: BoxBatch,
+    birds_eye: Int,
+    overlaps: Floats3,
+    serial: Static,
+    twice: Static,
+):
+    """With `twice`, the two sets are one, and each pair is measured once for both its places."""
+    ti.loop_config(block_dim=THREADS, serialize=serial)
+    for run in range(overlaps.shape[0] * overlaps.shape[1] * RUNS):
+        batch, i = run // RUNS // overlaps.shape[1], run // RUNS % overlaps.shape[1]
+        a, start = first[batch, i], i if ti.static(twice) else 0
+        reach, span = a[3:5].norm() / 2, (overlaps.shape[2] - start + RUNS - 1) // RUNS
+        start += run % RUNS * span
+        for j in range(start, ti.min(start + span, overlaps.shape[2])):
+            b, overlap = second[batch, j], 0.0
+            if (a[:2] - b[:2]).norm() < reach + b[3:5].norm() / 2:
+                overlap = _overlap(a, b, birds_eye)
+            overlaps[batch, i, j] = overlap
+            if ti.static(twice):
+                overlaps[batch, j, i] = overlap
+
+
+@kernel
+def _sweep_with_a_thread(  # type: ignore[no-untyped-def]
+    overlaps: Floats3, order: Ints2, threshold: Float, winners: Ints2, serial: Static
+):
+    ti.loop_config(block_dim=1, serialize=serial)
     for b in range(order.shape[0]):
         for rank in range(order.shape[1]):
             best = order[b, rank]

@@ -70,3 +70,8 @@ def as_rows(tensor: Tensor, width: int) -> Tensor:
 
 def new_ints(beside: Tensor, *shape: int) -> Tensor:
     return torch.empty(shape, dtype=torch.int32, device=beside.device)
+
+
+def is_serial(batch: Tensor) -> bool:
+    """One cloud on a CPU: to wake Taichi's threads, while torch's still spin, only loses time."""
+    return len(batch) == 1 and not on_gpu(batch)

@@ -29,6 +29,7 @@ class Explorer(QObject):
         self.whole: Trace | None = None
         """With the boxes below the least score too."""
         self.trace: Trace | None = None
+        self._sure: Trace | None = None
         self.key: str | None = None
         self.overlays: tuple[str, ...] = ()
         self.styles: dict[str, Style] = {}
@@ -75,7 +76,7 @@ class Explorer(QObject):
     # What there is to see
 
     def clear(self) -> None:
-        self.whole = self.trace = None
+        self.whole = self.trace = self._sure = None
         self.overlays, self.styles, self.ancestry, self.target = (), {}, None, None
         self.show(None)
 
@@ -89,17 +90,19 @@ class Explorer(QObject):
         self.set_least_score(least_score)
 
     def set_least_score(self, least: float) -> None:
-        self.least_score, self.ancestry, self.target = least, None, None
+        self.least_score, self._sure = least, self.whole
         if self.whole is not None and self.has_detections:
             count = int((self.whole.boxes.scores >= least).sum())
-            self.trace = self.whole.ending_in(self.whole.stages[-1].first(count))
-        self._announce()
+            self._sure = self.whole.ending_in(self.whole.stages[-1].first(count))
+        self.light(None)
 
     def light(self, key: str | None, rows: Ints | None = None, target: Boxes | None = None) -> None:
         """Only what led to these items, or with none, everything."""
-        self.ancestry, self.target = None, target
-        if self.trace is not None and key is not None and rows is not None and len(rows):
-            self.ancestry = ancestry(self.trace, key, rows)
+        self.trace, self.ancestry, self.target = self._sure, None, target
+        if self.whole and self._sure and key and rows is not None and len(rows):
+            if rows.max() >= len(self._sure[key].items):  # a box below the least score
+                self.trace = self.whole
+            self.ancestry = ancestry(self.trace or self.whole, key, rows)
         self._announce()
 
     def restyle(self, style: Style) -> None:

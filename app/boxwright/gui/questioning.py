@@ -31,7 +31,7 @@ class Questioning(QObject):
     ) -> None:
         super().__init__(parent)
         self._session, self._making, self._reviewing = session, making, reviewing
-        self._explorer, self._followed = session.explorer, (object(), session.selected_ids)
+        self._explorer, self._followed = session.explorer, tuple[object, ...]()
         session.labels_changed.connect(self._follow_selection)
 
     def about_selection(self) -> None:
@@ -59,6 +59,7 @@ class Questioning(QObject):
         self._making.ask(partial(tasks.fit_at, at, None, None), self._about_fitted)
 
     def _about_fitted(self, fitted: Boxes) -> None:
+        self._making.said.emit("")
         if self._explorer.has_detections:
             box = fitted.transformed(self._session.working_from_file).changed(labels=[UNLABELLED])
             self._tell(box, self._verdict(box), offers=True)
@@ -75,15 +76,9 @@ class Questioning(QObject):
         if self._is_untraced(box) and verdict.stage != explorer.keys[-1]:
             self.answered.emit(NOT_TRACED, "", None)
             return
-        key, rows = verdict.stage, verdict.rows
-        if key == explorer.keys[-1] and rows[0] >= len(explorer.trace.boxes):
-            # Below the least score, so it shows only among the proposals.
-            assert explorer.whole is not None
-            picked = explorer.whole[key].links[0]
-            key, rows = picked.source, picked.pairs[picked.pairs[:, 0] == rows[0], 1]
-        explorer.light(key, rows, box)
-        explorer.show(key, None)
-        words = f"{verdict.cause}: {verdict.sentence}" if verdict.cause else verdict.sentence
+        explorer.light(verdict.stage, verdict.rows, box)
+        explorer.show(verdict.stage, None)
+        words = f"{verdict.cause}. {verdict.sentence}" if verdict.cause else verdict.sentence
         name, remedy = self._remedy(verdict.remedy) if offers and verdict.remedy else ("", None)
         self.answered.emit(words[0].upper() + words[1:], name, remedy)
 
@@ -110,7 +105,7 @@ class Questioning(QObject):
     def _follow_selection(self) -> None:
         """The selected box's ancestry is lit at every stage."""
         session, explorer = self._session, self._explorer
-        now = (explorer.trace, session.selected_ids)
+        now = (explorer.whole, explorer.least_score, session.selected_ids)
         if now != self._followed and explorer.trace is not None and explorer.has_detections:
             fits = rough_overlaps(session.selected_boxes[:50], explorer.trace.boxes)
             rows = fits.argmax(axis=1)[fits.max(axis=1) > ITS_OWN] if fits.size else None

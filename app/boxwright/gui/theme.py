@@ -49,6 +49,8 @@ QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
 QTreeView, QListWidget {{ background: {panel}; border: none; outline: none; }}
 QTreeView::item, QListWidget::item {{ padding: 3px; }}
 QTreeView::item:selected, QListWidget::item:selected {{ background: {chosen}; color: {text}; }}
+QListWidget::indicator:unchecked {{ border: 1px solid {disabled}; border-radius: 2px; }}
+QListWidget::indicator:checked {{ background: {WARNING}; border-radius: 2px; }}
 QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 4px; }}
 QProgressBar {{ background: {field}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

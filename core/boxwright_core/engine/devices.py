@@ -45,3 +45,18 @@ def describe(device: torch.device) -> str:
 def batch_size(device: torch.device) -> int:
     """Of scans or tiles. A CPU gains nothing from batches."""
     return GPU_BATCH if device.type == "cuda" else 1
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def is_bfloat16(precision: str, device: torch.device) -> bool:
+    if precision not in ("float32", "bfloat16"):
+        raise BoxwrightError(f"the precision is float32 or bfloat16, not {precision!r}")
+    if precision == "bfloat16" and not has_bfloat16(device):
+        raise BoxwrightError(f"bfloat16 was asked for, but this {describe(device)} lacks it")
+    return precision == "bfloat16"

@@ -43,11 +43,14 @@ class Stopwatch:
 class LoadedModel:
     """Use it from one thread: Taichi compiles only on the thread that started it."""
 
-    def __init__(self, weights: Weights, device: str = "auto", name: str = "") -> None:
+    def __init__(
+        self, weights: Weights, device: str = "auto", name: str = "", precision: str = "float32"
+    ) -> None:
         self.card = weights.card
         self.name = name or self.card.model
         """Recorded in documents as the origin of this model's boxes."""
         self._device = devices.choose_device(device)
+        self._in_bfloat16 = devices.is_bfloat16(precision, self._device)
         self._family = find_model(self.card.model).family()
         self._config = config_of(self.card)
         self._network = build_network(weights).to(self._device).eval()
@@ -67,7 +70,8 @@ class LoadedModel:
 
     def _forward(self, points: torch.Tensor, lap: Lap = no_lap) -> Any:
         devices.activate(self._device)
-        return self._network(points, lap)
+        with torch.autocast(self._device.type, torch.bfloat16, self._in_bfloat16):
+            return self._network(points, lap)
 
     @torch.inference_mode()
     def _stages(self, output: Any) -> list[Stage]:

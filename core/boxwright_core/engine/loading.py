@@ -34,14 +34,16 @@ def load_model(
     if weights is None and model is None:
         raise BoxwrightError("name a model or its weights")
     path = locate_weights(model.default_weights if model and weights is None else weights or "")
+    settings = dict(settings or {})
+    precision = str(settings.pop("precision", "float32")).lower()
     found = read_weights(path, settings)
     if model is not None and found.card.model != model.id:
         raise BoxwrightError(f"cannot load {path}: it is for {found.card.model}, not {model.id}")
-    return runnable(found, device, f"{found.card.model}:{path.stem}")
+    return runnable(found, device, f"{found.card.model}:{path.stem}", precision)
 
 
-def runnable(weights: Weights, device: str, name: str = "") -> Runnable:
-    return RUNNABLES[find_model(weights.card.model).task](weights, device, name)
+def runnable(weights: Weights, device: str, name: str = "", precision: str = "float32") -> Runnable:
+    return RUNNABLES[find_model(weights.card.model).task](weights, device, name, precision)
 
 
 def install(entry: Published, report: Callable[[float], None]) -> Path:

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.frame import buildings, units, upright
+from boxwright_core.frame import buildings, plain, units, upright
 from boxwright_core.frame.units import METRES, Place, Unit
 from boxwright_core.transforms import AXES, Axis, scaling, translation
 
@@ -77,6 +77,10 @@ class Frame:
 
 def find_frame(points: Floats, choices: FrameChoices) -> Frame:
     """The identity, for a scan that is in metres, level with z up, and near the origin."""
+    first = points[:: len(points) // plain.LOOKED_AT | 1]
+    is_near = len(first) >= FEWEST and np.abs(first).max() < NEAR_ORIGIN
+    if choices == FrameChoices() and is_near and plain.is_plain_room(first):
+        return Frame(np.eye(4), np.median(first, axis=0).astype(np.float64))
     rows = np.random.default_rng(0).choice(len(points), min(len(points), SAMPLE), replace=False)
     sample = points.take(rows, axis=0).astype(np.float64)
     middle = np.median(sample, axis=0)

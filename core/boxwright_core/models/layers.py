@@ -1,6 +1,6 @@
 """The pointwise layers that every network is made of. Channels come last."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -12,15 +12,30 @@ from boxwright_kernels import non_maximum_suppression
 
 Affine = tuple[Tensor, Tensor]
 """A weight and a bias."""
+HAS_ONEDNN = torch.backends.mkldnn.is_available()
 
 
-def linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`functional.linear` of (R, C) rows, by the fastest route on their device."""
-    if rows.is_cuda or torch.is_autocast_enabled("cpu"):
-        return functional.linear(rows, weight, bias)
-    # In float32 torch gives convolutions to oneDNN, which is twice as fast as its BLAS on AMD.
-    image = rows[None, :, None].permute(0, 3, 1, 2)
-    return functional.conv2d(image, weight[..., None, None], bias).permute(0, 2, 3, 1)[0, :, 0]
+def linear(
+    rows: Tensor, weight: Tensor, bias: Tensor | None = None, *, relu: bool = False
+) -> Tensor:
+    """`functional.linear` of (R, C) rows, and perhaps ReLU, by the fastest route on their device.
+
+    On a CPU that is oneDNN, which is twice as fast as torch's BLAS on AMD.
+    """
+    is_cast = torch.is_autocast_enabled("cpu")
+    if not rows.is_cpu or not HAS_ONEDNN or (is_cast and torch.is_grad_enabled()):
+        rows = functional.linear(rows, weight, bias)
+    elif torch.is_grad_enabled():
+        image = rows[None, :, None].permute(0, 3, 1, 2)
+        rows = functional.conv2d(image, weight[..., None, None], bias).permute(0, 2, 3, 1)[0, :, 0]
+    else:
+        if is_cast:
+            rows, weight = rows.bfloat16(), weight.bfloat16()
+            bias = None if bias is None else bias.bfloat16()
+        # Unlike a convolution, this one stays with oneDNN on one thread, and rounds the same there.
+        fused: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
+        return fused(rows, weight.contiguous(), bias, "relu" if relu else "none", [], "")
+    return rows.relu_() if relu else rows
 
 
 class Dense(nn.Linear):
@@ -42,10 +57,9 @@ class Block(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         if self.training:
-            rows = self.norm(linear(rows, self.linear.weight))
-        else:
-            rows = linear(rows, *self.folded())
-        return rows.relu_() if self.relu else rows
+            normal: Tensor = self.norm(linear(rows, self.linear.weight))
+            return normal.relu_() if self.relu else normal
+        return linear(rows, *self.folded(), relu=self.relu)
 
     def folded(self) -> Affine:
         """One layer that also normalises. Without gradients, it is kept until the mode is set."""

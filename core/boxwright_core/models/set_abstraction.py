@@ -95,9 +95,9 @@ class SetAbstraction(nn.Module):
         enter = _first_layer(features, *first)
 
         def transform(chunk: slice) -> Tensor:
-            rows = enter(offsets[chunk], members[chunk]).relu_()
+            rows = enter(offsets[chunk], members[chunk])
             for weight, bias in middle:
-                rows = linear(rows, weight, bias).relu_()
+                rows = linear(rows, weight, bias, relu=True)
             return linear(rows, last_weight)
 
         if packed:
@@ -128,10 +128,11 @@ class SetAbstraction(nn.Module):
 def _packed_maximum(
     transform: Callable[[slice], Tensor], balls: Tensor, count: int, width: int
 ) -> Tensor:
-    pooled = torch.full((count, width), -torch.inf)
+    kind = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else None
+    pooled = torch.full((count, width), -torch.inf, dtype=kind)
     for start in range(0, len(balls), CHUNK_ROWS):
         chunk = slice(start, start + CHUNK_ROWS)
-        rows = transform(chunk).float()
+        rows = transform(chunk)
         pooled.scatter_reduce_(0, balls[chunk, None].expand_as(rows), rows, "amax")
     return pooled
 
@@ -145,16 +146,16 @@ def _padded_maximum(rows: Tensor, neighbours: int) -> Tensor:
 def _first_layer(
     features: Tensor, weight: Tensor, bias: Tensor
 ) -> Callable[[Tensor, Tensor], Tensor]:
-    """The first linear layer, as a function of (R, 3) offsets and (R,) rows of `features`."""
+    """The first layer and its ReLU, from (R, 3) offsets and (R,) rows of `features`."""
     if features.shape[1] <= FEW_FEATURES:
-        return lambda offsets, members: functional.linear(
-            torch.cat([offsets, features.index_select(0, members)], dim=1), weight, bias
+        return lambda offsets, members: linear(
+            torch.cat([offsets, features.index_select(0, members)], dim=1), weight, bias, relu=True
         )
     # A point lies in many balls, but its features' share of the sum is the same in each.
     shares = linear(features, weight[:, 3:], bias)
     per_offset = weight[:, :3].T.to(shares.dtype)
-    return lambda offsets, members: shares.index_select(0, members).addmm_(
-        offsets.to(shares.dtype), per_offset
+    return lambda offsets, members: (
+        shares.index_select(0, members).addmm_(offsets.to(shares.dtype), per_offset).relu_()
     )
 
 

@@ -55,7 +55,7 @@ def paint_tableau(canvas: Canvas, tableau: Tableau, camera: Camera, *, tags: boo
             _paint_bars(canvas, classes, shares, 2 * MOST_BARS)
         case Images() as images:
             _paint_pictures(canvas, tableau.stage, images)
-    _paint_legend(canvas, tableau.legend, camera.size[1])
+    _paint_legend(canvas, tableau.legend, camera.size[0])
 
 
 def paint_tags(canvas: Canvas, camera: Camera, tags: Sequence[Tag]) -> None:
@@ -108,18 +108,18 @@ def _panel(canvas: Canvas, inner: Rect) -> None:
     canvas.fill(grown, CANVAS, BACKING)
 
 
-def _paint_legend(canvas: Canvas, keys: Sequence[Key], view_height: int) -> None:
-    step, left = canvas.line_height + 3, MARGIN + PADDING
+def _paint_legend(canvas: Canvas, keys: Sequence[Key], view_width: int) -> None:
+    step, top = canvas.line_height + 3, MARGIN + PADDING + 0.0
     scales = {
-        key: (f"{key.scale[0]}  {key.scale[1]:.2g}", f"{key.scale[2]:.3g}")
+        key: (f"{key.scale[0]}  {round(key.scale[1], 2):g}", f"{round(key.scale[2], 2):g}")
         for key in keys
         if key.scale
     }
     widths = [canvas.measure(key.title) + 16 for key in keys]
     widths += [canvas.measure(a + b) + SCALE_WIDTH + 28 for a, b in scales.values()]
     height = step * (len(keys) + len(scales))
-    top = view_height - MARGIN - PADDING - height
-    _panel(canvas, Rect(MARGIN, top - PADDING, max(widths), height))
+    left = view_width - MARGIN - PADDING - max(widths)
+    _panel(canvas, Rect(left - PADDING, MARGIN, max(widths), height))
     for key in keys:
         if key.color:
             canvas.fill(Rect(left, top + step / 2 - 6, 9, 9), key.color)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from boxwright_core.engine.devices import has_bfloat16
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing, write_atomically
 from boxwright_core.models.family import Weights
@@ -58,7 +59,7 @@ class Trainer:
         for level in self._held:
             learns = self.fraction_done >= recipe.head_start
             level.requires_grad_(learns).train(learns)
-        with torch.autocast(self._device.type, torch.bfloat16, _has_bfloat16(self._device)):
+        with torch.autocast(self._device.type, torch.bfloat16, has_bfloat16(self._device)):
             output = self._network(points)
         loss = self._family.loss(output, targets, self._config)["loss"]
         self._network.zero_grad()
@@ -144,10 +145,3 @@ def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Op
         torch.optim.Muon(hidden, rate, recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, rate, weight_decay=0.0, fused=True),
     ]
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Emulated bfloat16 is slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())

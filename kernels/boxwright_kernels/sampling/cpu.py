@@ -1,9 +1,10 @@
 """Sampling on a CPU: one thread a cloud, over a tree whose nodes each fill the vector registers.
 
-A leaf holds 16 points, a branch the bounds of 16 leaves, and a root the bounds of 16 branches.
+A leaf holds 16 points, and a node of each level above it the bounds of 16 nodes.
 Every loop over those lanes is unrolled and free of branches, so that it compiles to vector code.
 """
 
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -23,7 +24,7 @@ from boxwright_kernels.language import (
     kernel,
     ti,
 )
-from boxwright_kernels.runtime import launch, new_ints
+from boxwright_kernels.runtime import is_serial, launch, new_ints
 from boxwright_kernels.sampling.buckets import (
     distance_bits,
     distance_to_bounds,
@@ -31,7 +32,7 @@ from boxwright_kernels.sampling.buckets import (
     starting_distance,
 )
 
-LANES = 16
+LANES, LEAST_DEPTH = 16, 3
 Lanes: Any = ti.types.vector(LANES, Int)
 LaneArray: Any = array_of(Lanes, 2)
 CoordinateArray: Any = array_of(ti.types.matrix(3, LANES, Float), 2)
@@ -39,11 +40,12 @@ CoordinateArray: Any = array_of(ti.types.matrix(3, LANES, Float), 2)
 
 def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> None:
     batch, size, _ = points.shape
-    roots = -(-size // LANES**3)
-    # One table of nodes: roots, branches, then leaves. Lane k of node n is node roots + 16 n + k.
-    inner = roots * (1 + LANES)
-    nodes = inner + roots * LANES**2
-    side = 16 if size < 8_000 else 32 if size < 100_000 else 64
+    # One table of nodes, level by level from the leaves up to the one root.
+    counts = [-(-size // LANES)]
+    while counts[-1] > 1 or len(counts) <= LEAST_DEPTH:  # each depth is compiled separately
+        counts.append(-(-counts[-1] // LANES))
+    firsts, nodes = torch.tensor([0, *accumulate(counts)], dtype=torch.int32)[None], sum(counts)
+    side = 16 if size < 4_000 else 32 if size < 30_000 else 64 if size < 400_000 else 128
     launch(
         _sample,
         points,
@@ -51,12 +53,14 @@ def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> No
         side,
         new_ints(points, batch, size),
         new_ints(points, batch, side**3),
-        roots,
+        len(counts) - 1,
+        firsts,
         torch.empty(batch, nodes, 3, LANES),
-        torch.empty(batch, inner, 3, LANES),
+        torch.empty(batch, nodes - counts[0], 3, LANES),
         new_ints(points, batch, nodes, LANES),
         new_ints(points, batch, nodes, LANES),
         picks,
+        is_serial(points),
     )
 
 
@@ -67,22 +71,26 @@ def _sample(  # type: ignore[no-untyped-def]
     side: Int,
     places: Ints2,
     cell_starts: Ints2,
-    roots: Int,
+    depth: Static,
+    firsts: Ints2,  # the first node of each level
     lows: CoordinateArray,  # in a leaf, the points themselves
-    highs: CoordinateArray,
+    highs: CoordinateArray,  # leaves have none
     distances: LaneArray,  # the largest below each lane
     indices: LaneArray,  # the point that has it
     picks: Ints2,
+    serial: Static,
 ):
-    ti.loop_config(block_dim=1)
+    ti.loop_config(block_dim=1, serialize=serial)
     for b in range(points.shape[0]):
         _sort(points, b, side, places, cell_starts)
-        _fill_leaves(points, b, dead_zone_squared, places, highs.shape[1], lows, distances, indices)
-        _bound_nodes(b, roots, lows, highs, distances, indices)
-        pick = 0
+        _fill_leaves(points, b, dead_zone_squared, places, firsts[0, 1], lows, distances, indices)
+        for level in range(1, depth + 1):
+            _bound_level(b, level, firsts, lows, highs, distances, indices)
+        pick, starts = 0, ti.Vector([firsts[0, level] for level in ti.static(range(depth + 1))])
         for k in range(picks.shape[1]):
             picks[b, k] = pick
-            pick = _add_pick(points[b, pick], b, roots, lows, highs, distances, indices)
+            found = _lower(points[b, pick], b, depth, 0, starts, lows, highs, distances, indices)
+            pick = ti.select(found[0] > 0, found[1], 0)
 
 
 @func
@@ -113,17 +121,17 @@ def _fill_leaves(
     b: Int,
     dead_zone_squared: Float,
     places: Static,
-    first_leaf: Int,
+    leaves: Int,
     lows: Static,
     distances: Static,
     indices: Static,
 ) -> None:
     size = points.shape[1]
-    for i in range((lows.shape[1] - first_leaf) * LANES):
+    for i in range(leaves * LANES):
         place, index = i, 0  # spare lanes repeat point 0
         if i < size:
             place, index = places[b, i], i
-        leaf, lane = first_leaf + place // LANES, place % LANES
+        leaf, lane = place // LANES, place % LANES
         point = points[b, index]
         for axis in ti.static(range(3)):
             lows[b, leaf][axis, lane] = point[axis]
@@ -134,85 +142,68 @@ def _fill_leaves(
 
 
 @func
-def _bound_nodes(
-    b: Int, roots: Int, lows: Static, highs: Static, distances: Static, indices: Static
+def _bound_level(
+    b: Int,
+    level: Int,
+    firsts: Static,
+    lows: Static,
+    highs: Static,
+    distances: Static,
+    indices: Static,
 ) -> None:
-    children = lows.shape[1] - roots
-    for step in range(children):
-        place = children - 1 - step
-        child, node, lane = roots + place, place // LANES, place % LANES
+    below, first, leaves = firsts[0, level - 1], firsts[0, level], firsts[0, 1]
+    for place in range((firsts[0, level + 1] - first) * LANES):
+        child, node, lane = ti.min(below + place, first - 1), first + place // LANES, place % LANES
         low, high = lows[b, child], lows[b, child]
-        if child < highs.shape[1]:
-            high = highs[b, child]
+        if level > 1:
+            high = highs[b, child - leaves]
         alive = distances[b, child] > 0
         for axis in ti.static(range(3)):
             lows[b, node][axis, lane] = ti.select(alive, low[axis, :], FLOAT_MAX).min()
-            highs[b, node][axis, lane] = ti.select(alive, high[axis, :], -FLOAT_MAX).max()
-        _report(b, node, lane, distances[b, child], indices[b, child], distances, indices)
+            highs[b, node - leaves][axis, lane] = ti.select(alive, high[axis, :], -FLOAT_MAX).max()
+        distance, index = _farthest_lane(distances[b, child], indices[b, child])
+        distances[b, node][lane] = ti.select(below + place < first, distance, 0)
+        indices[b, node][lane] = index
 
 
 @func
-def _add_pick(
-    point: Vec3, b: Int, roots: Int, lows: Static, highs: Static, distances: Static, indices: Static
-) -> Int:
-    """Lower the distances that `point` lowers, and return the point that is farthest now."""
-    farthest, pick = 0, 0
-    for root in range(roots):
-        branches = _touched_lanes(point, b, root, lows, highs, distances)
-        while branches:
-            branch_lane = _lowest_bit(branches)
-            branches &= branches - 1
-            branch = roots + root * LANES + branch_lane
-            leaves = _touched_lanes(point, b, branch, lows, highs, distances)
-            while leaves:
-                leaf_lane = _lowest_bit(leaves)
-                leaves &= leaves - 1
-                leaf = roots + branch * LANES + leaf_lane
-                members, lowered = lows[b, leaf], distances[b, leaf]
-                for lane in ti.static(range(LANES)):
-                    lowered[lane] = ti.min(lowered[lane], distance_bits(members[:, lane] - point))
-                distances[b, leaf] = lowered
-                _report(b, branch, leaf_lane, lowered, indices[b, leaf], distances, indices)
-            _report(
-                b, root, branch_lane, distances[b, branch], indices[b, branch], distances, indices
+def _lower(
+    point: Vec3,
+    b: Int,
+    level: Static,
+    number: Int,
+    starts: Static,
+    lows: Static,
+    highs: Static,
+    distances: Static,
+    indices: Static,
+) -> ti.math.ivec2:
+    """Lower the distances below a node, and give the largest there with the point that has it."""
+    node = starts[level] + number
+    low, largest = lows[b, node], distances[b, node]
+    if ti.static(level == 0):
+        for lane in ti.static(range(LANES)):
+            largest[lane] = ti.min(largest[lane], distance_bits(low[:, lane] - point))
+        distances[b, node] = largest
+    else:
+        high, touched = highs[b, node - starts[1]], 0
+        for lane in ti.static(range(LANES)):
+            nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
+            touched |= ti.select(nearest < largest[lane], 1 << lane, 0)
+        while touched:
+            lane = _lowest_bit(touched)
+            touched &= touched - 1
+            child = number * LANES + lane
+            distances[b, node][lane], indices[b, node][lane] = _lower(
+                point, b, level - 1, child, starts, lows, highs, distances, indices
             )
-        distance, index = _farthest_lane(distances[b, root], indices[b, root])
-        if distance > farthest or (distance == farthest and index < pick):
-            farthest, pick = distance, index
-    return pick
-
-
-@func
-def _touched_lanes(
-    point: Vec3, b: Int, node: Int, lows: Static, highs: Static, distances: Static
-) -> Int:
-    low, high, largest = lows[b, node], highs[b, node], distances[b, node]
-    touched = 0
-    for lane in ti.static(range(LANES)):
-        nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
-        touched |= ti.select(nearest < largest[lane], 1 << lane, 0)
-    return touched
+    return _farthest_lane(distances[b, node], indices[b, node])
 
 
 @func
 def _farthest_lane(distances: Lanes, indices: Lanes) -> ti.math.ivec2:
     largest = distances.max()
     return ti.math.ivec2(largest, ti.select(distances == largest, indices, INT_MAX).min())
-
-
-@func
-def _report(
-    b: Int,
-    node: Int,
-    lane: Int,
-    child_distances: Lanes,
-    child_indices: Lanes,
-    distances: Static,
-    indices: Static,
-) -> None:
-    distances[b, node][lane], indices[b, node][lane] = _farthest_lane(
-        child_distances, child_indices
-    )
 
 
 @func

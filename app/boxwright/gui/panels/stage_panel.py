@@ -22,7 +22,9 @@ from boxwright.gui import theme
 from boxwright.gui.explorer import Explorer
 from boxwright.gui.panels.value_plot import ValuePlot
 from boxwright.gui.what_if import WhatIf
+from boxwright_core.boxes import Boxes
 from boxwright_core.pictures.styling import Style
+from boxwright_core.trace import Segmentation
 
 BUTTONS = {
     "why": "Why this?",
@@ -104,18 +106,20 @@ class StagePanel(QWidget):
             if across and explorer.key not in explorer.styles:
                 explorer.restyle(Style(across))
                 return
-            for box, first, chosen in (
-                (self.coloring, "usual", style.value),
-                (self.against, "count", up),
+            own = ["class"] if isinstance(stage.items, Boxes | Segmentation) else []
+            for box, firsts, chosen in (
+                (self.coloring, own, style.value),
+                (self.against, ["count"], up),
             ):
                 box.clear()
-                for name in (None, *stage.values):
-                    box.addItem(name or first, name)
+                box.addItems(firsts)
+                for value in stage.values:
+                    box.addItem(value, value)
                 box.setCurrentIndex(max(box.findData(chosen), 0))
                 box.setEnabled(bool(stage.values))
             self._plot()
         name, (low, high) = style.plotted(stage), self.plot.region.getRegion()
-        self._range.setText(f"{name} from {low:.2g} to {high:.3g}" if name else "It has no values.")
+        self._range.setText(f"{name} from {low:.2f} to {high:.2f}" if name else "It has no values.")
         self._list_overlays()
         with QSignalBlocker(self.overlap):
             self.overlap.setEnabled(explorer.has_detections)
