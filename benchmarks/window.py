@@ -18,6 +18,7 @@ from boxwright import Boxes
 from boxwright.gui.background import Background
 from boxwright.gui.theme import apply_theme
 from boxwright.gui.window import MainWindow
+from boxwright_core.garbage import collect_garbage_rarely
 from boxwright_core.synth import simulate_room
 
 FRAMES, BOXES = 90, 500
@@ -32,7 +33,7 @@ def first_frame(view):
     print(time.time(), flush=True)
     os._exit(0)
 Viewport.paintGL = first_frame
-main([])
+main()
 """
 
 
@@ -117,6 +118,7 @@ def main():
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         print(f"Launch to the first frame: {np.median([launch_seconds() for _ in range(3)]):.2f} s")
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+        collect_garbage_rarely()  # as the command does
         QApplication([])
         apply_theme()
         window = MainWindow()

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +14,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+os.environ["PYOPENGL_ERROR_CHECKING"] = "true"
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ from boxwright.cli import (
     assist,
     convert,
     detect,
+    doctor,
     evaluate,
     info,
     models,
@@ -20,6 +21,7 @@ from boxwright.cli import (
 )
 from boxwright.cli.console import complain, say
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.garbage import collect_garbage_rarely
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
@@ -27,6 +29,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "classify": assist.classify,
     "segment": assist.segment,
     "convert": convert.convert,
+    "doctor": doctor.doctor,
     "eval": evaluate.evaluate,
     "info": info.info,
     "models": models.models,
@@ -34,10 +37,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "synth": synth.synth,
     "train": train.train,
 }
+OWN_OPTIONS = ("-h", "--help", "--install-completion", "--show-completion")
 
 app = typer.Typer(
     help="3D boxes on point clouds. With no command, or only a file or folder, the window opens.",
-    add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -46,11 +49,13 @@ for name, command in COMMANDS.items():
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        collect_garbage_rarely()
     if arguments == ["--version"]:
         say(f"Boxwright {version('boxwright')}")
         sys.exit(0)
-    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+    if not arguments or arguments[0] not in (*COMMANDS, *OWN_OPTIONS):
         arguments = ["open", *arguments]
     try:
         app(arguments, prog_name="boxwright")

@@ -16,9 +16,13 @@ def open_window(
     """Open the window, on a sample room if no scan is given."""
     if path is not None and not path.exists():
         raise BoxwrightError(f"{path} is not a file, a folder or a command; see boxwright --help")
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
-        raise BoxwrightError("there is no display to open the window on; see boxwright --help")
+    require_display()
     from boxwright.gui.application import run
 
     raise typer.Exit(run(path))
+
+
+def require_display() -> None:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise BoxwrightError("there is no display to open the window on; see boxwright --help")

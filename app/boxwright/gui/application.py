@@ -9,6 +9,7 @@ from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from boxwright.gui import preferences
+from boxwright.gui.driver import has_opengl
 from boxwright.gui.panels.banner import sentence
 from boxwright.gui.theme import apply_theme
 from boxwright.gui.window import MainWindow
@@ -27,8 +28,9 @@ def run(path: Path | None) -> int:
     # pyqtgraph keeps one shader program for all its views.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["boxwright"])
+    application.setDesktopFileName("boxwright")
     apply_theme(light=preferences.recall("light", False))
-    if not has_opengl():
+    if not has_opengl(QOpenGLContext()):
         QTimer.singleShot(ADVICE_MILLISECONDS, application.closeAllWindows)
         QMessageBox.critical(None, "Boxwright", sentence(NO_OPENGL))
         raise BoxwrightError(NO_OPENGL)
@@ -37,11 +39,6 @@ def run(path: Path | None) -> int:
     window.show()
     window.open(path or sample_room(), remember=path is not None)
     return application.exec()
-
-
-def has_opengl() -> bool:
-    context = QOpenGLContext()
-    return context.create() and not context.isOpenGLES() and context.format().version() >= (2, 1)
 
 
 def sample_room() -> Path:

@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
+from boxwright_resources import ICON
+
 ACCENT, WARNING, FAINT = "#4d9fff", "#f2b544", "#7b8494"
 
 
@@ -91,7 +93,7 @@ def apply_theme(*, light: bool = False) -> None:
     application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(STYLE.format(**shades._asdict(), ACCENT=ACCENT, WARNING=WARNING))
-    application.setWindowIcon(icon("cube-scan", ACCENT))
+    application.setWindowIcon(QIcon(str(ICON)))
 
 
 def icon(name: str, color: str | None = None) -> QIcon:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.garbage import collect_garbage_rarely
 
 Result = TypeVar("Result")
 Report = Callable[[Any], None]
@@ -55,7 +56,7 @@ class Worker:
                 self._end()
                 status = self._process.returncode
                 how = signal.strsignal(-status) if status < 0 else f"status {status}"
-                raise Crashed(f"the model's process ended unexpectedly ({how})") from error
+                raise Crashed(f"the worker process ended unexpectedly ({how})") from error
         if message[0] == "failed":
             raise message[1]
         result: Result = message[1]
@@ -81,6 +82,7 @@ class Worker:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    collect_garbage_rarely()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the answers
     with suppress(EOFError, OSError):
@@ -94,7 +96,7 @@ def _outcome(task: Task[Any], answers: IO[bytes]) -> tuple[str, Any]:
     except BoxwrightError as error:
         return "failed", error
     except Exception as error:
-        return "failed", BoxwrightError(f"the model failed with {type(error).__name__}: {error}")
+        return "failed", BoxwrightError(f"unexpected {type(error).__name__}: {error}")
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
