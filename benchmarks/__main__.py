@@ -2,43 +2,16 @@
 
 import argparse
 from pathlib import Path
-from types import SimpleNamespace
 
 import fpsample
-import numpy as np
-import torch
 from scipy.spatial import cKDTree
 
 import boxwright
 import boxwright_kernels as kernels
 from benchmarks import dense_baseline, peers
-from benchmarks.timing import in_turns
-from boxwright_core.engine.devices import choose_device, describe
-from boxwright_core.formats.scenes import find_scans
-from boxwright_core.synth import simulate_room
-
-POINTS = 40_000
-
-
-def make_case(points, device):
-    """One room's inputs for every kernel: as arrays, and under `on` as batches on the device."""
-    random = np.random.default_rng(0)
-    points = np.ascontiguousarray(random.permutation(points)[:POINTS], np.float32)
-    centers = points[kernels.farthest_points(torch.from_numpy(points)[None], 2048)[0]]
-    shapes = random.uniform([0.3, 0.3, 0.3, -3], [2, 1, 1, 3], (256, 4))
-    boxes = np.column_stack([centers[:256], shapes]).astype(np.float32)
-    large = np.tile(points, (25, 1)) + random.normal(0, 0.01, (25 * len(points), 3))
-    arrays = {
-        "points": points,
-        "large": large.astype(np.float32),
-        "centers": centers,
-        "boxes": boxes,
-        "overlaps": peers.axis_aligned_iou(boxes),
-        "scores": random.random(256, np.float32),
-    }
-    on = {name: torch.from_numpy(array)[None].to(device) for name, array in arrays.items()}
-    return SimpleNamespace(**arrays, on=SimpleNamespace(**on))
-
+from benchmarks.cases import cases_from
+from benchmarks.timing import print_ratios
+from boxwright_core.engine.devices import choose_device, describe, has_bfloat16
 
 # The work, the peer's name, Boxwright's way, and the peer's.
 KERNELS = (
@@ -87,10 +60,10 @@ KERNELS = (
 )
 
 
-def detection(weights, device):
-    model = boxwright.load_model("votenet", weights, device)
+def detection(weights, device, precision):
+    model = boxwright.load_model("votenet", weights, device, precision=precision)
     return (
-        f"Whole `detect`, {model.name}",
+        f"Whole `detect`, {model.name}, {precision}",
         "dense forward pass",
         lambda c: model.detect(boxwright.Scene(c.points)),
         lambda c: dense_baseline.forward(c.points),
@@ -106,18 +79,13 @@ def main():
     options = parser.parse_args()
 
     device = choose_device(options.device)
-    if options.rooms:
-        clouds = [boxwright.read_scene(scan).working_points for scan in find_scans(options.rooms)]
-    else:
-        clouds = [simulate_room(seed, place="office").points for seed in range(5)]
-    cases = [make_case(points, device) for points in clouds]
-    detections = [detection(weights, options.device) for weights in {None: 0, options.weights: 0}]
-
+    cases, weights = cases_from(options.rooms, device), dict.fromkeys([None, options.weights])
+    precisions = ("float32", "bfloat16")[: 1 + has_bfloat16(device)]
+    detections = [
+        detection(w, options.device, precision) for w in weights for precision in precisions
+    ]
     print(f"{describe(device)}; medians over {len(cases)} rooms and {options.rounds} rounds\n")
-    print("| Work | Boxwright, ms | Peer | Peer, ms | Ratio |\n|---|--:|---|--:|--:|")
-    for work, peer, ours, theirs in (*KERNELS, *detections):
-        mine, other = in_turns({"ours": ours, peer: theirs}, cases, options.rounds).values()
-        print(f"| {work} | {mine:.2f} | {peer} | {other:.2f} | {other / mine:.1f} |", flush=True)
+    print_ratios((*KERNELS, *detections), cases, options.rounds)
 
 
 if __name__ == "__main__":

@@ -21,3 +21,11 @@ def in_turns(rivals, inputs, rounds):
                     torch.cuda.synchronize()
                 times[name].append(1000 * (time.perf_counter() - start))
     return {name: statistics.median(values) for name, values in times.items()}
+
+
+def print_ratios(rows, cases, rounds):
+    """Each row is the work, the peer's name, Boxwright's way and the peer's."""
+    print("| Work | Boxwright, ms | Peer | Peer, ms | Ratio |\n|---|--:|---|--:|--:|")
+    for work, peer, ours, theirs in rows:
+        mine, other = in_turns({"ours": ours, peer: theirs}, cases, rounds).values()
+        print(f"| {work} | {mine:.2f} | {peer} | {other:.2f} | {other / mine:.1f} |", flush=True)

@@ -110,6 +110,17 @@ def measure(window, path):
     return f"{orbit:.0f} | {drag:.0f} | {' | '.join(f'{ms:.0f}' for ms in stalls)} | {memory:,.0f}"
 
 
+def new_window():
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    collect_garbage_rarely()  # as the command does
+    QApplication([])
+    apply_theme()
+    window = MainWindow()
+    window.show()
+    longest_stall(window, lambda: QTest.qWait(500))
+    return window
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=float, nargs="+", default=[1, 5, 20])
@@ -117,13 +128,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         print(f"Launch to the first frame: {np.median([launch_seconds() for _ in range(3)]):.2f} s")
-        QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
-        collect_garbage_rarely()  # as the command does
-        QApplication([])
-        apply_theme()
-        window = MainWindow()
-        window.show()
-        longest_stall(window, lambda: QTest.qWait(500))
+        window = new_window()
         print(f"The view is {window.view.width()} by {window.view.height()} pixels\n")
         print("| Points | Orbit, fps | Drag, fps | Stall: load, ms | detect | save | Memory, MB |")
         for millions in options.millions:

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -62,8 +64,29 @@ def test_a_cluster_that_loses_workers_and_a_node_gives_the_local_outputs(scans, 
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
 
 
+def test_the_manuals_commands(scans, tmp_path):
+    """On a free port, and without `ray stop`, which would stop any other cluster too."""
+    pytest.importorskip("ray")
+    page = (Path(__file__).parents[2] / "docs/batch.md").read_text("utf-8")
+    commands = page.split("```sh cluster\n")[1].split("ray stop")[0]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        commands = commands.replace("6379", str(free.getsockname()[1]))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    shell = subprocess.Popen(
+        ["sh", "-ec", commands],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        start_new_session=True,
+    )
+    try:
+        assert shell.wait() == 0
+    finally:
+        os.killpg(shell.pid, signal.SIGKILL)
+    assert len(list((tmp_path / "from-cluster").rglob("*.boxwright.json"))) == 18
+
+
 def test_without_ray_only_a_cluster_is_refused(scans, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(boxwright.BoxwrightError, match=r"boxwright\[ray\]"):
+    with pytest.raises(boxwright.BoxwrightError, match="pip install ray"):
         boxwright.detect_folder(scans, tmp_path / "out", cluster="127.0.0.1:1")
     assert boxwright.detect_folder(min(Path(scans).rglob("*.ply")), tmp_path / "out").detected == 1

@@ -111,7 +111,7 @@ CHECKS = (
     Check(
         "Fitting", _fitting, "On Debian or Ubuntu: apt install libgl1 libegl1 libusb-1.0-0 libgomp1"
     ),
-    Check("Clusters", _cluster, "For --cluster: pip install 'boxwright[ray]'", False),
+    Check("Clusters", _cluster, "For --cluster: pip install ray", False),
 )
 
 

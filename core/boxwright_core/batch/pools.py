@@ -10,7 +10,7 @@ from boxwright_core.engine.worker import Crashed, Result, Task, Worker
 from boxwright_core.errors import BoxwrightError
 
 MOST_WORKERS, SECONDS_TO_CONNECT = 8, 10
-NO_RAY = "a cluster needs Ray; install it with: pip install 'boxwright[ray]'"
+NO_RAY = "a cluster needs Ray; install Boxwright's ray extra, or: pip install ray"
 
 
 class Pool(Protocol):
