@@ -14,14 +14,19 @@ import boxwright
 import boxwright_core
 from boxwright.cli import main
 from boxwright_core.annotation.document import decode_document
+from boxwright_core.annotation.store import document_path
 from boxwright_resources import SAMPLE_ROOM, SAMPLE_ROOM_BOXES
 from tests import made_up
+from tests.core.examples import cubes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A later option wins, so these only make the commands short.
 SHORTER = {"train": ["--steps", "2", "--batch-size", "2"], "synth": ["--count", "2"]}
-CALIBRATION = "P2: 1 0 0 0 0 1 0 0 0 0 1 0\nR0_rect: 1 0 0 0 1 0 0 0 1\nTr_velo_to_cam: 0 -1 0 0 0 0 -1 0 1 0 0 0\n"
+CALIBRATION = """P2: 1 0 0 0 0 1 0 0 0 0 1 0
+R0_rect: 1 0 0 0 1 0 0 0 1
+Tr_velo_to_cam: 0 -1 0 0 0 0 -1 0 1 0 0 0
+"""
 
 
 def blocks(page, language):
@@ -48,11 +53,18 @@ def desk(tmp_path, monkeypatch, rooms):
     )
 
 
+def label_the_first_scan(path):
+    """In the window's place."""
+    for scan in sorted(path.glob("*.ply"))[:1] if path else ():
+        boxwright.write_labels(cubes(0), document_path(scan))
+    return 0
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
 def test_the_commands_run(page, desk, monkeypatch, capsys):
     """The window has tests of its own, and a cluster too."""
     monkeypatch.setenv("DISPLAY", os.environ.get("DISPLAY", ":0"))
-    monkeypatch.setattr("boxwright.gui.application.run", lambda path: 0)
+    monkeypatch.setattr("boxwright.gui.application.run", label_the_first_scan)
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "boxwright":

@@ -1,5 +1,10 @@
 """The errors that users see."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
+Row = TypeVar("Row")
+
 
 class BoxwrightError(Exception):
     """A refusal of a file, an option or a checkpoint, in one plain sentence."""
@@ -19,3 +24,10 @@ class Unsettled(BoxwrightError):
 def check_share(value: float | None, name: str) -> None:
     if value is not None and not 0 <= value <= 1:
         raise BoxwrightError(f"{name} must be from 0 to 1, not {value}")
+
+
+def row_named(name: str, rows: Mapping[str, Row], kind: str) -> Row:
+    """From a table whose names are in lower case."""
+    if name.lower() not in rows:
+        raise BoxwrightError(f"there is no {kind} {name!r}; choose from {', '.join(rows)}")
+    return rows[name.lower()]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.errors import BoxwrightError, row_named
 from boxwright_core.files import write_atomically
 from boxwright_core.models.cards import user_weights_folder
 
@@ -73,11 +73,7 @@ PUBLISHED = (
 
 
 def find_published(name: str) -> Published:
-    for entry in PUBLISHED:
-        if entry.name == name.lower():
-            return entry
-    known = ", ".join(entry.name for entry in PUBLISHED)
-    raise BoxwrightError(f"there is nothing called {name!r} to download; choose from {known}")
+    return row_named(name, {entry.name: entry for entry in PUBLISHED}, "download")
 
 
 def download(entry: Published, to: Path, report: Callable[[float], None]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.errors import row_named
 from boxwright_core.frame.units import Place
 
 if TYPE_CHECKING:
@@ -124,8 +124,4 @@ def usual_model(task: Task, place: Place) -> Model:
 
 
 def find_model(model_id: str) -> Model:
-    for model in MODELS:
-        if model.id == model_id.lower():
-            return model
-    known = ", ".join(model.id for model in MODELS)
-    raise BoxwrightError(f"there is no model {model_id!r}; choose from {known}")
+    return row_named(model_id, {model.id: model for model in MODELS}, "model")

@@ -67,7 +67,7 @@ def thumbnail(scene: Scene, boxes: Boxes) -> Image.Image:
     """With boxes in the working frame."""
     points, place = scene.working_points[:: len(scene) // 1500 | 1], scene.frame.place
     camera, heights = first_view(points, place, THUMBNAIL), usual_heights(points, place)
-    raster = Raster(scan_picture(scene, camera, heights, 1, 1.0, THUMBNAIL_POINTS), 1)
+    raster = Raster(scan_picture(scene, camera, heights, 1, 0.6, THUMBNAIL_POINTS), 1)
     raster.lines(box_lines(boxes[:MOST_BOXES], class_colors(boxes.labels[:MOST_BOXES])), camera, 1)
     return raster.finished()
 

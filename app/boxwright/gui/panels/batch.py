@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QFormLayout,
@@ -48,6 +49,8 @@ class BatchDialog(QDialog):
         self.status, self._bar = theme.plain_label(INTRODUCTION, wrap=True), QProgressBar()
         self.run, self.stop = QPushButton("Run"), QPushButton("Stop")
         self.report, self.review = QPushButton("Open the report"), QPushButton("Review")
+        self.suiting = QCheckBox("To suit each scan")
+        self.suiting.toggled.connect(self.chooser.setDisabled)
         self._lay_out()
         self.run.clicked.connect(self._start)
         self.stop.clicked.connect(self.cancel)
@@ -64,6 +67,7 @@ class BatchDialog(QDialog):
             self.folder.setText(str(folder))
             self.out.setText(str(preferences.labels_folder(folder) or folder))
             self.chooser.follow(chooser)
+            self.suiting.setChecked(not chooser.is_chosen)
         self.show()
 
     def cancel(self) -> None:
@@ -79,7 +83,9 @@ class BatchDialog(QDialog):
             row.addWidget(choose := QPushButton("Choose…", autoDefault=False))
             choose.clicked.connect(partial(self._choose, title, field))
         self.format.addItems([entry.title for entry in FORMATS])
-        rows.addRow("Detector", self.chooser)
+        rows.addRow("Detector", row := QHBoxLayout())
+        row.addWidget(self.suiting)
+        row.addWidget(self.chooser, stretch=1)
         rows.addRow("Format", self.format)
         self._bar.setTextVisible(False)
         self.failures.setWordWrap(True)
@@ -109,6 +115,7 @@ class BatchDialog(QDialog):
             return
         choice, self._cancelled, self._summary = self.chooser.choice, threading.Event(), Summary(0)
         recipe = Recipe.of(None, choice.weights, dict(choice.settings), None, choice.device)
+        recipe = Recipe() if self.suiting.isChecked() else recipe
         target = FORMATS[self.format.currentIndex()].id
         job = Job([folder], out, recipe, target, reading=preferences.readings(folder))
         self.failures.clear()

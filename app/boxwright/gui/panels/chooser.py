@@ -19,7 +19,7 @@ class ModelChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.models, self.weights = QComboBox(), QComboBox()
-        self._is_chosen = False
+        self.is_chosen = False
         self._listed: list[Choice] = []
         self._opened: dict[Choice, Model] = {}
         self.models.setToolTip("Detector")
@@ -45,7 +45,7 @@ class ModelChooser(QWidget):
         return self._listed[self.weights.currentIndex()]
 
     def suit(self, place: Place) -> None:
-        if not self._is_chosen:
+        if not self.is_chosen:
             self.show_model(usual_model("detect", place))
 
     def show_model(self, model: Model) -> None:
@@ -66,7 +66,7 @@ class ModelChooser(QWidget):
         self._list_weights(self.choice)
 
     def _note_choice(self) -> None:
-        self._is_chosen = True
+        self.is_chosen = True
 
     def _list_weights(self, chosen: Choice | None = None) -> None:
         installed = [Choice(weights.path) for weights in installed_weights(self.model.id)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from boxwright_core.errors import BoxwrightError
+from boxwright_core.errors import BoxwrightError, row_named
 from boxwright_core.files import refusing, write_atomically
 from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.formats.labels import ExportReport
@@ -75,11 +75,7 @@ def export_training_set(
 
 
 def _layout(layout_id: str) -> Layout:
-    for layout in LAYOUTS:
-        if layout.id == layout_id.lower():
-            return layout
-    known = ", ".join(layout.id for layout in LAYOUTS)
-    raise BoxwrightError(f"there is no training set layout {layout_id!r}; choose from {known}")
+    return row_named(layout_id, {layout.id: layout for layout in LAYOUTS}, "training set layout")
 
 
 def _samples(
