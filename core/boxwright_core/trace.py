@@ -128,6 +128,8 @@ class Trace:
     """Stages in the order that they ran, in the scan file's coordinates."""
 
     stages: tuple[Stage, ...]
+    kept: Boxes | None = None
+    """Of a large scan, the only parts that the stages before the last cover."""
 
     def __getitem__(self, key: str) -> Stage:
         return {stage.key: stage for stage in self.stages}[key]
@@ -141,10 +143,11 @@ class Trace:
         return items
 
     def transformed(self, target_from_source: Floats) -> "Trace":
-        return Trace(tuple(stage.transformed(target_from_source) for stage in self.stages))
+        stages = tuple(stage.transformed(target_from_source) for stage in self.stages)
+        return Trace(stages, self.kept and self.kept.transformed(target_from_source))
 
     def ending_in(self, stage: Stage) -> "Trace":
-        return Trace((*self.stages[:-1], stage))
+        return replace(self, stages=(*self.stages[:-1], stage))
 
 
 def joined(tiles: Sequence[Sequence[Stage]]) -> Sequence[Stage]:

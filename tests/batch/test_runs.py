@@ -14,14 +14,16 @@ import pytest
 
 import boxwright
 from boxwright import BoxwrightError
-from boxwright_core.annotation.store import DocumentStore, read_document
+from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.store import DocumentStore, document_path, read_document
 from boxwright_core.batch import run as run_module
 from boxwright_core.batch.job import MANIFEST, REPORT, Scan
 from boxwright_core.batch.ledger import ledger_of
-from boxwright_core.batch.queue import review_queue
+from boxwright_core.batch.manifest import review_queue
 from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.weights import read_weights, write_weights
 from tests.batch.outputs import contents
+from tests.core.examples import cubes
 
 
 class Explosive(Scan):
@@ -64,16 +66,45 @@ def test_a_persons_work_outlasts_new_weights_of_the_same_name(scans, tmp_path):
     assert after[:2] == decided and after[-1].origin == "brnet:mine"
 
 
+def test_checked_labels_and_a_persons_empty_export_are_left_alone(scans, tmp_path):
+    folder, out = scans / "a", tmp_path / "out"
+    first, second = sorted(folder.iterdir())[:2]
+    boxwright.write_labels(cubes(0), document_path(first, out))
+    DocumentStore(document_path(second, out)).save(Document(), even_if_empty=True)
+    (mine := out / f"{first.stem}.txt").touch()
+    before = contents(out)
+    boxwright.detect_folder(folder, out)
+    boxwright.detect_folder(folder, out, format="openpcdet", min_score=1)
+    assert list(boxwright.detect_folder(first, out, format="openpcdet").failures) == [first]
+    assert before.items() <= contents(out).items() and mine.exists()
+    with pytest.raises(BoxwrightError, match="choose another folder"):
+        boxwright.detect_folder(scans / "b" / first.name, out)
+    boxwright.detect_folder(first, out, overwrite=True)
+    assert read_document(document_path(first, out)).unchecked > 0
+
+
+def test_exports_are_reviewed_as_they_now_are_and_are_not_taken_for_labels(scans, tmp_path):
+    folder = scans / "a"
+    for least in (0.3, 1):
+        options = {"format": "openpcdet", "min_score": least, "reading": {"up": "z"}}
+        boxwright.detect_folder(folder, folder, **options)
+        document, reading = review_queue(folder / MANIFEST)[min(folder.glob("*.ply"))]
+        assert bool(read_document(document).unchecked) == (least < 1) and reading == {"up": "z"}
+    boxwright.detect_folder(folder, folder, format="openpcdet")
+    assert "polyline" not in boxwright.detect_folder(folder, tmp_path / "out").report.read_text()
+
+
 def test_bad_files_are_named_even_if_they_crash_their_reader(scans, tmp_path, monkeypatch):
     monkeypatch.setattr(run_module, "Scan", Explosive)
     shutil.copy(min(scans.rglob("*.ply")), crash := scans / "a/crash.ply")
     (cut := scans / "b/cut.ply").write_bytes(crash.read_bytes()[:-1000])
     (gone := scans / "b/gone.ply").symlink_to("nowhere")
+    shutil.copy(crash, long := scans / f"{'x' * 245}.ply")
     summary = boxwright.detect_folder(scans, tmp_path / "out")
-    assert summary.detected == 18 and list(summary.failures) == [crash, cut, gone]
+    assert summary.detected == 18 and list(summary.failures) == [crash, cut, gone, long]
     assert "crashes its reader" in summary.failures[crash] and "truncated" in summary.failures[cut]
     failures = json.loads(summary.manifest.read_text())["failures"]
-    assert [one["scan"] for one in failures] == [str(crash), str(cut), str(gone)]
+    assert [one["scan"] for one in failures] == list(map(str, summary.failures))
 
 
 def test_a_cancelled_run_resumes(scans, tmp_path):
@@ -146,7 +177,15 @@ def test_the_report_has_curves_and_keeps_names_as_text(rooms, tmp_path):
 
 
 def test_a_manifest_cannot_send_labels_elsewhere(scans, tmp_path):
-    listed = [{"scan": str(min(scans.rglob("*.ply"))), "output": "../x/a.txt", "doubt": 1}]
+    listed = [
+        {
+            "scan": str(min(scans.rglob("*.ply"))),
+            "output": "../x/a.txt",
+            "doubt": 1,
+            "format": "csv",
+            "model": "m",
+        }
+    ]
     (tmp_path / MANIFEST).write_text(json.dumps({"scans": listed}))
     with pytest.raises(BoxwrightError, match="outside its own folder"):
         review_queue(tmp_path / MANIFEST)

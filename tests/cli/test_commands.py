@@ -12,6 +12,7 @@ from PIL import Image
 import boxwright
 from boxwright.cli import main
 from boxwright_core.annotation.store import DocumentStore
+from boxwright_core.formats.scenes import find_scans
 from boxwright_core.formats.scenes.ply import read_point_fields
 
 
@@ -207,6 +208,7 @@ def test_render(run, scans, tmp_path, detector):
     assert saved["boxes/labels"].tolist() == trace.boxes.labels
     members = read_point_fields(render("a.ply", "--stages", "clusters"), ["members"])["members"]
     np.testing.assert_array_equal(members, trace["clusters"].values["members"])
+    assert find_scans(tmp_path) == find_scans(scans)
     assert "it exists" in render("a.png") and "choose from level-1" in render(
         "c.png", "--stages", "x"
     )

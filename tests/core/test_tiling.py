@@ -109,6 +109,8 @@ def test_a_tiled_trace_explains_the_boxes_near_its_focus(detector, floor, monkey
         trace = detector.trace(scene, near=found.centers[0])
         np.testing.assert_array_equal(trace.boxes.rows(), found.rows())
         assert shares[0] <= len(trace["boxes"].links[0].pairs) / len(found) <= shares[1]
+        covered = trace.kept.holds(found.centers).any(axis=0).mean() if trace.kept else 1
+        assert shares[0] <= covered <= shares[1]
         rows = ancestry(trace, "boxes", np.array([0])).scene_rows
         assert found[0].holds(scene.points[rows], 0.7).mean() > 0.9
 

@@ -62,7 +62,8 @@ def detect(
             counts = ", ".join(f"{count} {name}" for name, count in progress.counts.items())
             console.say(f"{progress.output}: {counts or progress.why_empty}")
 
-    usual = signal.signal(signal.SIGINT, cancel)
+    is_one_file = len(scans) == 1 and not scans[0].is_dir()  # which cannot be stopped part way
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler if is_one_file else cancel)
     try:
         with console.progress_bar() as bar:
             task = bar.add_task("Detecting", total=None)

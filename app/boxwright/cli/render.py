@@ -54,7 +54,7 @@ def render(
     suffix = out.suffix.lower()
     if suffix not in (".npz", ".ply"):
         films.check_picture(out, (width, height))
-    if out.exists() and (not overwrite or out.samefile(scan)):
+    if out.exists() and (not overwrite or out.resolve() == scan.resolve()):
         raise BoxwrightError(f"cannot write {out}: it exists; name another, or give --overwrite")
     scene = options.reader(columns, whole=False, units=units, up=up)(scan).surface
     loaded = options.chooser(get_args(Task), model, weights, device, settings).suiting(scene)

@@ -57,6 +57,10 @@ def _can_run(window: "MainWindow") -> bool:
     return _has_scan(window) and _is_idle(window)
 
 
+def _can_track(window: "MainWindow") -> bool:
+    return window.sequence.is_in_order and not window.sequence.reading.is_busy
+
+
 def _export(target: LabelFormat) -> Action:
     keys, icon = ("Ctrl+E", "export-variant") if target.id == "openpcdet" else ("", "")
     return Action(
@@ -237,10 +241,10 @@ MENUS: dict[str, tuple[Action, ...]] = {
                enabled=lambda w: w.sequence.neighbour(-1)),
         Action("carry", "Carry boxes to the next scan", lambda w: w.sequence.carry(),
                "Shift+PgDown",
-               enabled=lambda w: w.sequence.neighbour(1) and not w.sequence.reading.is_busy),
+               enabled=lambda w: _can_track(w) and w.sequence.neighbour(1)),
         Action("interpolate", "Interpolate between key frames", lambda w: w.sequence.interpolate(),
                "I",
-               enabled=lambda w: w.sequence.number is not None and not w.sequence.reading.is_busy),
+               enabled=_can_track),
     ),
     "&View": (
         *_when(

@@ -60,7 +60,7 @@ class Exchange(QObject):
             self._export(labels.LabelFile(path, scan.path), target)
 
     def ask_and_export_set(self, layout: Layout, folder: Path) -> None:
-        read, elsewhere = preferences.reader(folder), preferences.labels_folder(folder)
+        read, elsewhere = preferences.reader(folder), self._session.labels_folder(folder)
 
         def export(out: Path, report: Any) -> labels.ExportReport:
             scans = find_labelled_scans(folder, elsewhere, labels.NATIVE.id, read=read)

@@ -16,7 +16,7 @@ from boxwright.gui.panels.versions import ask_for_version
 from boxwright.gui.session import OpenScan, Session
 from boxwright_core.annotation.classes import ClassBook, read_classes, write_classes
 from boxwright_core.batch.job import MANIFEST
-from boxwright_core.batch.queue import review_queue
+from boxwright_core.batch.manifest import Queued, review_queue
 from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError, Unsettled
 from boxwright_core.formats.scenes import find_scans
@@ -51,9 +51,7 @@ class Filing(QObject):
         if path.is_dir() or path.name == MANIFEST:
             self.reader.start(lambda _: _listed(path), self._show_list)
             return
-        if remember:  # a scan that is opened by itself has its own labels, and not a run's
-            self._session.queue = {}
-        source, ahead = _source(path), self._ahead
+        source, ahead = self._source(path), self._ahead
         self.reader.start(
             lambda _: ahead if ahead and ahead.source == source else OpenScan.read(source),
             self._show,
@@ -64,7 +62,7 @@ class Filing(QObject):
         """Any failure is told when the scan is opened."""
         if self._session.scan is not None and len(self._session.scan.scene) < MOST_READ_AHEAD:
             self._reader_ahead.start(
-                lambda _: OpenScan.read(_source(path)), partial(setattr, self, "_ahead")
+                lambda _: OpenScan.read(self._source(path)), partial(setattr, self, "_ahead")
             )
 
     def ask_and_open_scan(self, start: Path) -> None:
@@ -93,7 +91,13 @@ class Filing(QObject):
                 self.ask_and_save_elsewhere()
         return session.is_saved
 
-    def _show_list(self, listed: tuple[Path, list[Path], dict[Path, Path]]) -> None:
+    def _source(self, path: Path) -> Source:
+        queued = self._session.queue.get(path)
+        choices = (queued.reading if queued else {}) | preferences.reading(path)
+        changed = path.stat().st_mtime_ns if os.access(path, os.F_OK) else 0
+        return Source(path, tuple(choices.items()), changed)
+
+    def _show_list(self, listed: tuple[Path, list[Path], dict[Path, Queued]]) -> None:
         folder, scans, self._session.queue = listed
         self.folder_listed.emit(folder, scans)
 
@@ -156,7 +160,7 @@ class Filing(QObject):
                 self.told.emit(str(error))
 
 
-def _listed(path: Path) -> tuple[Path, list[Path], dict[Path, Path]]:
+def _listed(path: Path) -> tuple[Path, list[Path], dict[Path, Queued]]:
     """A folder's scans. A manifest, or a folder of only a run's results, gives a review queue."""
     if path.is_dir():
         try:
@@ -170,8 +174,3 @@ def _listed(path: Path) -> tuple[Path, list[Path], dict[Path, Path]]:
 
 def _home(folder: Path) -> Path:
     return preferences.labels_folder(folder) or folder
-
-
-def _source(path: Path) -> Source:
-    changed = path.stat().st_mtime_ns if os.access(path, os.F_OK) else 0
-    return Source(path, tuple(preferences.reading(path).items()), changed)

@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import platformdirs
 from PySide6.QtCore import QSettings
 
-from boxwright_core.annotation.store import document_path
+from boxwright_core.annotation.store import document_path, is_only_predicted
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import read_as_chosen
 from boxwright_core.scene import Scene
@@ -68,7 +68,10 @@ def remember_labels_folder(scans: Path, folder: Path) -> None:
 def working_file(scan: Path) -> Path:
     """In the picked folder, unless the scan's only labels are beside it."""
     picked, beside = document_path(scan, labels_folder(scan.parent)), document_path(scan)
-    return beside if beside.exists() and not picked.exists() else picked
+    if picked == beside or not beside.exists():
+        return picked
+    is_bare = not picked.exists() or (is_only_predicted(picked) and not is_only_predicted(beside))
+    return beside if is_bare else picked
 
 
 def remember_reading(scan: Path, choices: Mapping[str, object]) -> None:

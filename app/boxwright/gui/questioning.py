@@ -9,17 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from boxwright.gui.making import Making
 from boxwright.gui.reviewing import Reviewing
 from boxwright.gui.session import Session
+from boxwright_core.annotation.document import SAME_OBJECT_OVERLAP
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import UNLABELLED, Boxes
 from boxwright_core.engine import tasks
 from boxwright_core.explaining.misses import Verdict, rough_overlaps, why_missed
 
-ITS_OWN, THE_VERY_BOX = 0.25, 0.95
-NOT_TRACED = (
-    "the stages were kept only for the part of the scan that was in the middle of the view; "
-    "look here, and detect again"
-)
-TRACED_WITHIN = 3.0
+THE_VERY_BOX = 0.95
 
 
 class Questioning(QObject):
@@ -50,6 +46,8 @@ class Questioning(QObject):
     def about_point(self, point: Floats) -> None:
         """The object there is a compared label, one of the scan's own, or else is fitted."""
         session, others = self._session, self._reviewing.others
+        if not self._explorer.has_detections:
+            return
         for boxes, offers in ((others, True), (session.working(session.shown), False)):
             if boxes is not None and len(holding := boxes[boxes.holds(point, 0.03)[:, 0]]):
                 box = holding[int(holding.sizes.prod(axis=1).argmin())]
@@ -72,20 +70,11 @@ class Questioning(QObject):
 
     def _tell(self, box: Boxes, verdict: Verdict, *, offers: bool) -> None:
         explorer = self._explorer
-        assert explorer.trace is not None
-        if self._is_untraced(box) and verdict.stage != explorer.keys[-1]:
-            self.answered.emit(NOT_TRACED, "", None)
-            return
         explorer.light(verdict.stage, verdict.rows, box)
         explorer.show(verdict.stage, None)
         words = f"{verdict.cause}. {verdict.sentence}" if verdict.cause else verdict.sentence
         name, remedy = self._remedy(verdict.remedy) if offers and verdict.remedy else ("", None)
         self.answered.emit(words[0].upper() + words[1:], name, remedy)
-
-    def _is_untraced(self, box: Boxes) -> bool:
-        assert self._explorer.trace is not None
-        centers = getattr(self._explorer.trace.stages[0].items, "centers", box.centers)
-        return bool(np.linalg.norm(centers - box.centers, axis=1).min() > TRACED_WITHIN)
 
     def _remedy(self, box: Boxes) -> tuple[str, Callable[[], None]]:
         session, scan = self._session, self._session.scan
@@ -108,6 +97,8 @@ class Questioning(QObject):
         now = (explorer.whole, explorer.least_score, session.selected_ids)
         if now != self._followed and explorer.trace is not None and explorer.has_detections:
             fits = rough_overlaps(session.selected_boxes[:50], explorer.trace.boxes)
-            rows = fits.argmax(axis=1)[fits.max(axis=1) > ITS_OWN] if fits.size else None
+            rows = (
+                fits.argmax(axis=1)[fits.max(axis=1) > SAME_OBJECT_OVERLAP] if fits.size else None
+            )
             explorer.light(explorer.keys[-1], rows)
         self._followed = now

@@ -64,6 +64,11 @@ class Sequence(QObject):
             self._take_documents,
         )
 
+    @property
+    def is_in_order(self) -> bool:
+        """A review queue is not, so nothing can be tracked through it."""
+        return self.number is not None and not self._session.queue
+
     def neighbour(self, by: int) -> Path | None:
         is_there = self.number is not None and 0 <= self.number + by < len(self.scans)
         return self.scans[self.number + by] if is_there and self.number is not None else None
@@ -117,7 +122,11 @@ class Sequence(QObject):
     def trajectories(self) -> Marks:
         """Of the tracks in the open scan, as each scan's own coordinates have them."""
         session, trails = self._session, []
-        if self.number is not None and any(map(tracks.track_of, session.shown)):
+        if (
+            self.number is not None
+            and self.is_in_order
+            and any(map(tracks.track_of, session.shown))
+        ):
             every = tracks.tracks_in(self._known(self.number - TRAIL, self.number + TRAIL + 1))
             for entry in session.shown:
                 places = [
@@ -156,7 +165,7 @@ class Sequence(QObject):
         self.number = self.scans.index(path) if path in self.scans else None
         if self.number is None:
             self.reading.abandon()
-            self.folder, self.scans, self.documents = None, [], []
+            self.folder, self.scans, self.documents, self._session.queue = None, [], [], {}
             self.listed.emit()
         if in_hand is not None and in_hand[0] == path:
             self._making.ask(

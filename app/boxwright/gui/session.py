@@ -1,5 +1,6 @@
 """The open scan and all that is known of it. Widgets show this, and change it only through it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from boxwright_core.annotation.document import Annotation, Document, as_boxes
 from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore, document_path
 from boxwright_core.arrays import Floats
+from boxwright_core.batch.manifest import Queued
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.class_sets import class_colour
 from boxwright_core.engine.tasks import Source
@@ -66,7 +68,7 @@ class Session(QObject):
         self.history, self.book = History(Document()), ClassBook()
         self.store: DocumentStore | None = None
         self.explorer = Explorer(self)
-        self.queue: dict[Path, Path] = {}
+        self.queue: dict[Path, Queued] = {}
         """The documents of the batch run that is being reviewed, by their scans."""
         self.model_classes: tuple[str, ...] = ()
         self.selected_ids: tuple[int, ...] = ()
@@ -119,7 +121,12 @@ class Session(QObject):
         return list(spellings.values())
 
     def working_file(self, scan: Path) -> Path:
-        return self.queue.get(scan) or preferences.working_file(scan)
+        return self.queue[scan].document if scan in self.queue else preferences.working_file(scan)
+
+    def labels_folder(self, folder: Path) -> Path | None:
+        """Where the labels of the open folder are, if not beside its scans."""
+        homes = [queued.document.parent for queued in self.queue.values()]
+        return Path(os.path.commonpath(homes)) if homes else preferences.labels_folder(folder)
 
     def is_as_it_was(self, entry: Annotation) -> bool:
         """Whether a late answer about a box may still change it."""

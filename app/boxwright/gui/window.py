@@ -277,7 +277,7 @@ class MainWindow(QMainWindow):
 
         dialog = BatchDialog(self)
         dialog.reviewed.connect(self.open)
-        dialog.finished_run.connect(self.session.catch_up)
+        dialog.advanced.connect(self.session.catch_up)
         dialog.finished_run.connect(self.sequence.read_documents)
         return dialog
 
@@ -289,7 +289,9 @@ class MainWindow(QMainWindow):
         self.filing.open(path, remember=remember)
 
     def learn(self) -> None:
-        self.learning.start(self.folder, self.chooser.choice)
+        self.learning.start(
+            self.folder, self.session.labels_folder(self.folder), self.chooser.choice
+        )
 
     def assist(self, model: Model) -> None:
         self.banner.hide()

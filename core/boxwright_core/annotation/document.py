@@ -96,7 +96,7 @@ class Document(msgspec.Struct, frozen=True):
     def with_least_score(self, least: float, reserve: Iterable[Annotation]) -> "Document":
         """Untouched predictions below it go, and those of the reserve that reach it come back."""
         entries = {entry.id: entry for entry in (*reserve, *self.annotations)}
-        kept = [e for _, e in sorted(entries.items()) if e.state != "predicted" or e.score >= least]
+        kept = [e for _, e in sorted(entries.items()) if _is_spoken_for(e) or e.score >= least]
         return Document(tuple(kept), max([self.next_id, *(key + 1 for key in entries)]))
 
     def accepting(self, ids: Iterable[int]) -> "Document":
@@ -112,9 +112,7 @@ class Document(msgspec.Struct, frozen=True):
 
         `metre` is one metre in the scan's unit.
         """
-        decided = self._with(
-            e for e in self.annotations if e.state != "predicted" or TRACK in e.attributes
-        )
+        decided = self._with(filter(_is_spoken_for, self.annotations))
         fresh = np.ones(len(boxes), bool)
         for overlaps in as_boxes(decided.annotations).rough_overlaps(boxes, MIN_THICKNESS * metre):
             # Only the best match is that object. The others are its neighbours.
@@ -175,6 +173,10 @@ def decode_document(text: str) -> Document:
     if len(ids) < len(stored.boxes):
         raise BoxwrightError("two of its boxes have the same id")
     return Document(stored.boxes, max(stored.next_id, max(ids, default=0) + 1))
+
+
+def _is_spoken_for(entry: Annotation) -> bool:
+    return entry.state != "predicted" or TRACK in entry.attributes
 
 
 def _predictions(document: Document) -> list[Annotation]:

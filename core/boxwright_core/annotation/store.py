@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from boxwright_core.annotation.document import Document, decode_document, encode_document
 from boxwright_core.annotation.merging import merged
 from boxwright_core.annotation.versions import keep_version
+from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import read_text, refusing, write_atomically
 
@@ -34,6 +35,14 @@ def read_document(path: Path) -> Document:
         return decode_document(read_text(path))
 
 
+def is_only_predicted(path: Path) -> bool:
+    """Such a document must not hide another of the same scan that a person has worked on."""
+    with suppress(BoxwrightError):
+        document = read_document(path)
+        return document != Document() and document.unchecked == len(document.annotations)
+    return False
+
+
 class DocumentStore:
     """Never saves over labels that it has not seen, or that it cannot read."""
 
@@ -42,11 +51,24 @@ class DocumentStore:
         self.saved = Document()
         self.has_file = False
         """Whether one was read or written."""
-        self._last_version = -math.inf
+        self._last_version, self._was_absent = -math.inf, False
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether a person has decided on every box, or has found that there is none."""
+        is_marked = bool(self.saved.annotations) or self.saved == Document()
+        return self.has_file and is_marked and not self.saved.unchecked
 
     def load(self) -> Document:
-        self.saved, self.has_file = self._on_disk(), self.path.exists()
+        with refusing(self.path):
+            self.has_file = self.path.exists()
+        self.saved, self._was_absent = self._on_disk(), not self.has_file
         return self.saved
+
+    def predict(self, boxes: Boxes, origin: str, metre: float = 1.0) -> None:
+        document = self.load().with_predictions(boxes, origin, metre)
+        # A document that has never used an id would say that a person found the scan empty.
+        self.save(Document(next_id=2) if document == Document() and not self.has_file else document)
 
     def save(self, document: Document, *, even_if_empty: bool = False) -> Rebase | None:
         """If someone else has changed the file, their changes are kept too.
@@ -65,6 +87,10 @@ class DocumentStore:
                         keep_version(self.path)
                     self._last_version = time.monotonic()
                 write_atomically(self.path, encode_document(document))
+            self._was_absent &= not even_if_empty and rebase is None
+            if self._was_absent and document == Document():  # all undone, and so not "checked"
+                with refusing(self.path, "write"):
+                    self.path.unlink(missing_ok=True)
         self.saved, self.has_file = document, self.path.exists()
         return rebase
 

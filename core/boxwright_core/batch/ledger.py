@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -25,7 +26,9 @@ class Entry:
     fingerprint: str
     """Of the scan, the recipe and the format."""
     written: str
-    """The digest of the output, which tells whether anyone has changed it."""
+    """The digest of the output if a run wrote it, which tells whether anyone has changed it."""
+    format: str
+    reading: dict[str, Any]
     origin: str
     frame: str
     file_from_working: list[list[float]]
@@ -53,6 +56,11 @@ class Ledger:
         with self._database:
             self._database.execute("replace into entries values (?, ?, ?, ?)", row)
 
+    def outputs(self) -> list[Path]:
+        """Of all the runs into the folder, those that are still there."""
+        keys = self._database.execute("select output from entries order by output")
+        return [path for (key,) in keys if (path := self._out / os.fsdecode(key)).is_file()]
+
     def entry(self, output: Path) -> Entry | None:
         facts = self._column("facts", output)
         return Entry(**json.loads(facts)) if facts else None
@@ -71,6 +79,10 @@ class Ledger:
 
     def _key(self, output: Path) -> bytes:
         return os.fsencode(output.relative_to(self._out).as_posix())
+
+
+def has_ledger(out: Path) -> bool:
+    return os.access(out / FOLDER / NAME, os.F_OK)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from boxwright_core.arrays import Floats
 from boxwright_core.batch import work
 from boxwright_core.batch.job import MANIFEST, REPORT, Job, Summary
 from boxwright_core.batch.ledger import Entry, Ledger
+from boxwright_core.batch.manifest import read_manifest
 from boxwright_core.batch.pools import Pool
 from boxwright_core.boxes import Boxes
 from boxwright_core.class_sets import class_colour
@@ -31,20 +32,24 @@ MOST_THUMBNAILS, SCORE_BINS, CURVE_POINTS, TALLIED_AT_ONCE = 120, 20, 51, 100
 
 
 def write_records(
-    job: Job, finished: Mapping[Path, Path], ledger: Ledger, summary: Summary, pool: Pool
+    job: Job, outputs: Mapping[Path, Path], ledger: Ledger, summary: Summary, pool: Pool
 ) -> None:
-    """Neither holds a time, so the same scans and recipe always give the same bytes."""
+    """They list earlier runs' scans too. They hold no times, so the same work gives one result."""
     lines, doubts, histograms = list[str](), dict[Path, float](), dict[str, Any]()
-    for scan, output in sorted(finished.items()):
+    for output in ledger.outputs():
         entry = _entry(ledger, output)
         summary.counts.update(entry.counts)
-        doubts[scan] = entry.doubt
+        doubts[output] = entry.doubt
         for label, score in zip(entry.labels, entry.scores, strict=True):
             bins = histograms.setdefault(label, [0] * SCORE_BINS)
             bins[min(int(score * SCORE_BINS), SCORE_BINS - 1)] += 1
-        facts = {"model": entry.origin, "frame": entry.frame, "counts": entry.counts}
+        facts = {"format": entry.format, "model": entry.origin, "reading": entry.reading}
         place = {"scan": entry.scan, "output": output.relative_to(job.out).as_posix()}
-        lines.append(json.dumps(place | facts | {"doubt": entry.doubt}))
+        lines.append(
+            json.dumps(
+                place | facts | {"frame": entry.frame, "counts": entry.counts, "doubt": entry.doubt}
+            )
+        )
     failures = [
         {"scan": str(s.absolute()), "cause": cause} for s, cause in summary.failures.items()
     ]
@@ -65,8 +70,8 @@ def write_records(
     summary.manifest, summary.report = job.out / MANIFEST, job.out / REPORT
     write_atomically(summary.manifest, text.encode())
     doubtful = heapq.nlargest(MOST_THUMBNAILS, doubts, key=doubts.__getitem__)
-    cards = [_card(job, finished[scan], ledger) for scan in doubtful]
-    curves = [] if summary.left else _curves(job, finished, ledger, pool)
+    cards = [_card(job, output, ledger) for output in doubtful]
+    curves = [] if summary.left else _curves(job, outputs, ledger, pool)
     page = _page(run=head, done=len(lines), histograms=histograms, cards=cards, curves=curves)
     write_atomically(summary.report, page.encode(errors="replace"))
 
@@ -83,8 +88,8 @@ def _card(job: Job, output: Path, ledger: Ledger) -> dict[str, Any]:
     return {"name": name, "entry": entry, "picture": picture}
 
 
-def _curves(job: Job, finished: Mapping[Path, Path], ledger: Ledger, pool: Pool) -> list[Any]:
-    labelled, total = _labelled(job, finished, ledger), None
+def _curves(job: Job, outputs: Mapping[Path, Path], ledger: Ledger, pool: Pool) -> list[Any]:
+    labelled, total = _labelled(job, outputs, ledger), None
     while some := list(islice(labelled, TALLIED_AT_ONCE)):
         part: Tally = pool.submit(partial(work.tally, some)).result()
         total = total or Tally(part.thresholds)
@@ -93,16 +98,26 @@ def _curves(job: Job, finished: Mapping[Path, Path], ledger: Ledger, pool: Pool)
 
 
 def _labelled(
-    job: Job, finished: Mapping[Path, Path], ledger: Ledger
+    job: Job, outputs: Mapping[Path, Path], ledger: Ledger
 ) -> Iterator[tuple[Boxes, Boxes, Floats, bool]]:
-    """With the scans' own labels, not this run's exports. `boxwright eval` names unclear ones."""
+    """With the scans' own labels, not any run's exports. `boxwright eval` names unclear ones."""
+
+    @cache
+    def exports(out: Path) -> set[Path]:
+        with suppress(BoxwrightError):
+            return {out / one.output for one in read_manifest(out / MANIFEST)}
+        return set()
+
     for folder in filter(Path.is_dir, job.inputs):
         found: list[LabelledScan] = []
         with suppress(BoxwrightError):
             found = find_labelled_scans(folder)
-        for one in (one for one in found if one.scan in finished and not one.unchecked):
-            output = finished[one.scan]
-            if one.format is NATIVE or not output.samefile(one.labels):
+        for one in (one for one in found if one.scan in outputs and not one.unchecked):
+            output = outputs[one.scan]
+            is_export = any(
+                one.labels.resolve() in exports(home) for home in one.labels.resolve().parents
+            )
+            if ledger.entry(output) and (one.format is NATIVE or not is_export):
                 boxes, entry = ledger.candidates(output).boxes(), _entry(ledger, output)
                 with suppress(BoxwrightError):
                     yield (

@@ -1,30 +1,32 @@
 """A batch run. Workers only read and detect, and all writing is done here, in the scans' order."""
 
 import hashlib
+import os
 import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.store import read_document
 from boxwright_core.batch import pools, work
 from boxwright_core.batch.job import Job, Progress, Scan, Summary
-from boxwright_core.batch.ledger import Entry, Ledger, ledger_of
+from boxwright_core.batch.ledger import Entry, Ledger, has_ledger, ledger_of
 from boxwright_core.batch.records import write_records
 from boxwright_core.engine.folders import plan_outputs, write_detections
 from boxwright_core.engine.worker import Crashed
 from boxwright_core.errors import BoxwrightError, check_share
 from boxwright_core.files import remove_drafts
-from boxwright_core.formats.labels import LabelFile, label_format
+from boxwright_core.formats.labels import NATIVE, LabelFile, label_format
 
 Findings = list[work.Finding | str]
-SCANS_A_WORKER = 8  # fewer do not repay its start
+SCANS_A_WORKER, BYTES_A_WORKER = 8, 2**25  # less does not repay its start
 AHEAD = 3
 LARGE_FILE = 2**28  # such scans are read one at a time
 
@@ -34,12 +36,12 @@ def run_batch(
     report: Callable[[Progress], None] = lambda progress: None,
     cancelled: threading.Event | None = None,
 ) -> Summary:
-    """A run of one file leaves no records. A cancelled one leaves those of what it did."""
+    """One file starts no records in a folder. A cancelled one leaves those of what it did."""
     check_share(job.recipe.min_score, "the least score")
     if not job.inputs:
         raise BoxwrightError("there is nothing to detect in")
     outputs = plan_outputs(job.inputs, job.out, label_format(job.format))
-    is_alone, start = list(outputs) == list(job.inputs[:1]), time.time()
+    is_alone, start = list(outputs) == list(job.inputs[:1]) and not has_ledger(job.out), time.time()
     fingerprint = job.recipe.fingerprint()
     with ledger_of(job.out, is_kept=not is_alone) as ledger:
         run = _Run(
@@ -48,7 +50,7 @@ def run_batch(
         with closing(run.pool):
             run.detect_all()
             if not is_alone:
-                write_records(job, run.finished, ledger, run.summary, run.pool)
+                write_records(job, outputs, ledger, run.summary, run.pool)
     if not is_alone:
         remove_drafts({job.out, *(output.parent for output in outputs.values())}, before=start)
     return run.summary
@@ -65,29 +67,26 @@ class _Run:
         report: Callable[[Progress], None],
         cancelled: threading.Event,
     ) -> None:
-        self.summary, self.finished = Summary(len(outputs)), dict[Path, Path]()
+        self.summary = Summary(len(outputs))
         self._job, self._outputs, self._ledger = job, outputs, ledger
         self._fingerprint, self._is_alone = fingerprint, is_alone
         self._report, self._cancelled = report, cancelled
         self._times: deque[float] = deque(maxlen=200)
         self._stamps = {scan: self._stamp(scan) for scan in outputs}  # before they are read
         self._due = [scan for scan in outputs if self._is_due(scan)]
-        self._has_large = any(
-            scan.is_file() and scan.stat().st_size > LARGE_FILE for scan in self._due
-        )
-        self.pool: pools.Pool = (
-            pools.Cluster(job.cluster, job.recipe.device)
-            if job.cluster
-            else pools.Inline()
-            if is_alone
-            else pools.Processes(1 if self._has_large else len(self._due) // SCANS_A_WORKER)
-        )
+        sizes = [scan.stat().st_size for scan in self._due if scan.is_file()]
+        self._has_large = max(sizes, default=0) > LARGE_FILE
+        workers = min(max(len(sizes) // SCANS_A_WORKER, sum(sizes) // BYTES_A_WORKER), len(sizes))
+        self.pool: pools.Pool = pools.Inline()
+        if job.cluster:
+            self.pool = pools.Cluster(job.cluster, job.recipe.device)
+        elif not is_alone:
+            self.pool = pools.Processes(1 if self._has_large else workers)
 
     def detect_all(self) -> None:
         due = set(self._due)
         for scan in (scan for scan in self._outputs if scan not in due):
             self.summary.skipped += 1
-            self.finished[scan] = self._outputs[scan]
             self._tell(scan, is_skipped=True)
         for scan, found in self._findings() if due else ():
             self._times.append(time.perf_counter())
@@ -115,15 +114,9 @@ class _Run:
             if future.exception() is None:
                 yield from zip(scans, future.result(), strict=True)
             else:  # one of them is to blame, or the process was killed from outside
-                yield from ((scan, self._again(scan)) for scan in scans)
-
-    def _again(self, scan: Path) -> work.Finding | str:
-        try:
-            return self._submit([scan]).result()[0]
-        except Crashed as error:
-            return f"cannot read {scan}: it crashes its reader or the model, and {error}"
-        except BoxwrightError as error:
-            return f"cannot detect in {scan}: {error}"
+                for scan in scans:
+                    if self._wait_for(again := self._submit([scan])):
+                        yield scan, _only_finding(scan, again)
 
     def _submit(self, paths: Sequence[Path]) -> Future[Findings]:
         place = Path.absolute if self._job.cluster else Path
@@ -138,17 +131,20 @@ class _Run:
             pass
         return not self._cancelled.is_set()
 
+    def _reading(self, scan: Path) -> dict[str, Any]:
+        return {name: value for name, value in self._job.reading(scan).items() if value is not None}
+
     def _stamp(self, scan: Path) -> str:
         """Changes with whatever the output depends on."""
         facts = scan.stat() if scan.is_file() else None
         of_file = facts and (facts.st_size, facts.st_mtime_ns)
-        reading = sorted((k, v) for k, v in self._job.reading(scan).items() if v is not None)
+        reading = sorted(self._reading(scan).items())
         words = repr((self._fingerprint, self._job.format, of_file, reading))
         return hashlib.sha256(words.encode()).hexdigest()[:24]
 
     def _is_due(self, scan: Path) -> bool:
         output, entry = self._outputs[scan], self._ledger.entry(self._outputs[scan])
-        if entry is None or not output.exists():
+        if entry is None or not os.access(output, os.F_OK):
             return True
         if (earlier := Path(entry.scan)).exists() and scan.exists() and not scan.samefile(earlier):
             raise BoxwrightError(f"{output} is of {earlier}; choose another folder for {scan}")
@@ -161,15 +157,18 @@ class _Run:
             found.boxes,
             self._ledger.entry(self._outputs[scan]),
         )
-        is_untouched = before is not None and before.written == _digest(output)
+        held_before = _digest(output)
+        is_untouched = before is not None and before.written == held_before
         file, target = LabelFile(output, scan), label_format(self._job.format)
-        may_replace = self._job.overwrite or is_untouched
+        may_replace = self._job.overwrite or (is_untouched and target is not NATIVE)
         held, export = write_detections(boxes, found.origin, found.frame, file, target, may_replace)
-        scores = found.candidates.scores
+        scores, digest = found.candidates.scores, _digest(output)
         entry = Entry(
             str(scan.absolute()),
             self._stamps[scan],
-            _digest(output),
+            digest if is_untouched or digest != held_before else "",
+            target.id,
+            self._reading(scan),
             found.origin,
             str(found.frame),
             found.frame.file_from_working.tolist(),
@@ -181,10 +180,16 @@ class _Run:
         candidates = Document().adding(found.candidates, found.origin)
         self._ledger.note(output, entry, candidates, found.thumbnail)
         self.summary.detected += 1
-        self.finished[scan] = output
         notes = [f"{scan}: {found.assumed}"]
         if export and (export.changes.shift or export.changes.renamed):
             notes.append(str(export))
+        if (
+            target is NATIVE
+            and digest == held_before
+            and len(boxes)
+            and not read_document(output).unchecked
+        ):
+            notes.append(f"{output} is checked, and is left as it is; --overwrite adds predictions")
         counts = dict(Counter(held.labels).most_common())
         running = f"{found.origin} on {found.device}"
         self._tell(scan, counts=counts, running=running, notes=notes, why_empty=found.why_empty)
@@ -196,5 +201,16 @@ class _Run:
         self._report(Progress(scan, self._outputs[scan], done, summary.total, rate, **facts))
 
 
+def _only_finding(scan: Path, future: Future[Findings]) -> work.Finding | str:
+    try:
+        return future.result()[0]
+    except Crashed as error:
+        return f"cannot read {scan}: it crashes its reader or the model, and {error}"
+    except BoxwrightError as error:
+        return f"cannot detect in {scan}: {error}"
+
+
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+    with suppress(OSError):  # one that cannot be read says so when it is written
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    return ""

@@ -13,14 +13,13 @@ from boxwright_core.batch.job import Recipe, Scan
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.choosing import Chooser
 from boxwright_core.engine.tally import Tally
+from boxwright_core.engine.tasks import LEAST_CANDIDATE
 from boxwright_core.engine.worker import Report
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import refusing
 from boxwright_core.frame.assumptions import assumptions, why_empty
 from boxwright_core.frame.finding import Frame
 from boxwright_core.scene import Scene
-
-LEAST_CANDIDATE = 0.05
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,13 +80,15 @@ def write_detections(
     label_format: LabelFormat,
     overwrite: bool,
 ) -> tuple[Boxes, ExportReport | None]:
-    """Returns what the file now holds. In a document, a person's work is kept."""
+    """Returns what the file now holds. In a document, a person's work is kept.
+
+    Only with `overwrite` are predictions added to one that is all checked.
+    """
     if label_format is NATIVE:
         store = DocumentStore(file.path)
-        document = store.load().with_predictions(boxes, origin, frame.metre)
-        # A document that has never used an id would say that a person found the scan empty.
-        is_blank = document == Document() and not store.has_file
-        store.save(Document(next_id=2) if is_blank else document)
+        store.load()
+        if overwrite or not store.is_checked:
+            store.predict(boxes, origin, frame.metre)
         return store.saved.boxes(), None
     # A leaning scan's boxes may be levelled for a format with no tilt, but not laid on their sides.
     lossy = label_format.has_headings and frame.up == "z"

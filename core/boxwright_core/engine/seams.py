@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from boxwright_core.annotation.document import MIN_THICKNESS
 from boxwright_core.arrays import Ints
 from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.engine.tiling import Column
@@ -11,7 +12,6 @@ from boxwright_core.engine.tiling import Column
 ELSEWHERE = -1
 SLACK = 0.4  # two tiles may each put an object's centre just inside the other
 NEAR_THE_CUT, DOUBT_IF_CUT = 0.1, 0.5
-THINNEST = 0.3
 SAME_CLASS, ANY_CLASS, CONTAINED = 0.25, 0.45, 0.6
 
 
@@ -39,14 +39,14 @@ def _twins(boxes: Boxes, tiles: Ints, rows: Ints) -> Ints:
     """(P, 2) boxes of different tiles that show one object."""
     from scipy.spatial import KDTree  # slow to import
 
-    reaches = np.linalg.norm(boxes.sizes[rows], axis=1) / 2 + THINNEST
+    reaches = np.linalg.norm(boxes.sizes[rows], axis=1) / 2 + MIN_THICKNESS
     near = KDTree(boxes.centers[rows]).query_ball_point(boxes.centers[rows], reaches)
     firsts = np.repeat(rows, list(map(len, near)))
     pairs = np.column_stack([firsts, rows[np.concatenate([[], *near]).astype(int)]])
     pairs = pairs[tiles[pairs[:, 0]] != tiles[pairs[:, 1]]]
     first, second = boxes[pairs[:, 0]], boxes[pairs[:, 1]]
-    shared = first.rough_shared_volumes(second, THINNEST)
-    volumes = boxes.sizes.clip(THINNEST).prod(axis=1)[pairs]
+    shared = first.rough_shared_volumes(second, MIN_THICKNESS)
+    volumes = boxes.sizes.clip(MIN_THICKNESS).prod(axis=1)[pairs]
     overlaps = shared / (volumes.sum(axis=1) - shared)
     is_same = np.equal(*class_indices(boxes.labels, boxes.labels)[pairs].T)
     is_part = (overlaps > SAME_CLASS) | (shared > CONTAINED * volumes.min(axis=1, initial=np.inf))

@@ -14,7 +14,7 @@ EMPTY = -1
 MERGED_INTO_ONE = 0.45  # two survivors can be averaged towards the same neighbours
 
 
-class Verdict(NamedTuple):
+class Survivors(NamedTuple):
     winners: Tensor
     """(B, M): each proposal's own index if it survives, its suppressor's, or `EMPTY`."""
     final: Proposals
@@ -29,7 +29,7 @@ def filled(proposals: Proposals, xyz: Tensor, rules: Suppression) -> Tensor:
 @torch.inference_mode()
 def suppress(
     proposals: Proposals, filled: Tensor, rules: Suppression, *, within_class: bool = False
-) -> Verdict:
+) -> Survivors:
     boxes = proposals.boxes
     overlaps = _overlaps(boxes, filled, rules)
     across = rules.max_overlap_across_classes
@@ -46,7 +46,7 @@ def suppress(
         twins = _overlaps(proposals.boxes, alive, rules)
         best_twins = non_maximum_suppression(twins, proposals.objectness * surest, across)
         winners = best_twins.gather(1, winners.long())
-    return Verdict(torch.where(filled, winners, EMPTY), proposals)
+    return Survivors(torch.where(filled, winners, EMPTY), proposals)
 
 
 def _overlaps(boxes: Tensor, counted: Tensor, rules: Suppression) -> Tensor:

@@ -21,7 +21,7 @@ from boxwright_core.models.family import Proposals
 from boxwright_core.models.shared_stages import first_cloud, labelled
 from boxwright_core.trace import Links, Stage, Trace, joined
 
-LEAST_AT_SEAMS = 0.01
+LEAST_AT_SEAMS, ANY_HEIGHT = 0.01, 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,11 @@ class Survey:
 
     def trace(self, min_score: float | None = None, max_overlap: float | None = None) -> Trace:
         *earlier, proposals = joined([c.stages for c in self.contests if c.stages])
-        return Trace((*earlier, proposals, self.last_stage(min_score, max_overlap)))
+        columns = {contest.column for contest in self.contests}
+        whole = columns - {contest.column for contest in self.contests if not contest.stages}
+        rows = [(*c.center, 0, *2 * c.core, ANY_HEIGHT, 0) for c in whole if c]
+        kept = None if whole == columns else self._in_file(Boxes.from_rows(rows))
+        return Trace((*earlier, proposals, self.last_stage(min_score, max_overlap)), kept)
 
     def last_stage(self, min_score: float | None = None, max_overlap: float | None = None) -> Stage:
         start, (boxes, rows, winners) = time.perf_counter(), self._choose(max_overlap)

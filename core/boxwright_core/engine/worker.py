@@ -36,6 +36,7 @@ class Worker:
             [sys.executable, "-c", START, *filter(None, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.stderr else subprocess.DEVNULL,  # a windowed Python has none
             env=os.environ | limits,
         )
         self._turn = threading.Lock()

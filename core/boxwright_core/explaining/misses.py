@@ -21,6 +21,7 @@ Cause = Literal[
     "low score",
     "suppressed",
     "wrong class",
+    "not traced",
 ]
 Overlaps = Callable[[Boxes, Boxes], Floats]
 FEWEST_POINTS, MARGIN, THINNEST = 5, 0.03, 0.1
@@ -55,7 +56,12 @@ def why_missed(
     A target whose label is `UNLABELLED` may be of any class.
     """
     inquiry = _Inquiry(trace, target, least_score, overlaps)
-    return inquiry.among_boxes() or inquiry.among_proposals() or inquiry.on_the_way(points)
+    if verdict := inquiry.among_boxes():
+        return verdict
+    if trace.kept is not None and not trace.kept.holds(target.centers).any():
+        words = "The stages of this part of the scan were not kept. Look at it, and detect again."
+        return Verdict("not traced", words, trace.stages[-1].key)
+    return inquiry.among_proposals() or inquiry.on_the_way(points)
 
 
 @dataclass(frozen=True)

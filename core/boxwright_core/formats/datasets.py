@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from boxwright_core.annotation.store import read_document
+from boxwright_core.annotation.store import is_only_predicted, read_document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import (
@@ -100,6 +100,8 @@ def _label_paths(
             # As in the window, a document that was not moved is still the scan's own.
             places = [elsewhere, *places[: entry is NATIVE]]
         files = (place / name for place in places if (place / name).is_file())
+        if entry is NATIVE and elsewhere is not None:
+            files = (path for path in files if not is_only_predicted(path))
         paths += islice(filter(admits, files), 1)
     return paths
 

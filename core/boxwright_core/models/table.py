@@ -52,7 +52,7 @@ MODELS = (
         "VoteNet",
         "detect",
         "votenet:FAMILY",
-        settings=("cluster_sampling", "cluster_radius", "cluster_count"),
+        settings=("cluster_sampling", "cluster_radius", "cluster_count", "points"),
         mark=r"vgen\.|vote_module",
     ),
     Model(
@@ -60,7 +60,7 @@ MODELS = (
         "BRNet",
         "detect",
         "brnet:FAMILY",
-        settings=("cluster_sampling", "cluster_radius", "cluster_count"),
+        settings=("cluster_sampling", "cluster_radius", "cluster_count", "points"),
         mark="seed_aggregation",
     ),
     Model(
@@ -68,7 +68,7 @@ MODELS = (
         "Group-Free-3D",
         "detect",
         "groupfree:FAMILY",
-        settings=("sampling", "candidates", "pooled_layers"),
+        settings=("sampling", "candidates", "pooled_layers", "points"),
         sizes=("layers", "backbone_width"),
         mark="decoder_query_proj",
     ),

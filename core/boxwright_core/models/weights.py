@@ -18,6 +18,8 @@ from boxwright_core.models.checkpoints import import_checkpoint
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import NESTED_SETTINGS, find_model
 
+FEWEST_POINTS, MOST_POINTS = 5000, 100_000
+
 
 def read_weights(path: Path, settings: Mapping[str, object] | None = None) -> Weights:
     """Runs no code from the file, and checks that the tensors fit the card."""
@@ -39,6 +41,9 @@ def with_settings(card: Card, settings: Mapping[str, object]) -> Card:
     if unknown := settings.keys() - {*model.settings, *model.sizes}:
         known = ", ".join(model.settings + model.sizes) or "none"
         raise BoxwrightError(f"{model.id} has no setting {min(unknown)!r}; it has {known}")
+    if "points" in settings:
+        card = _with_points(card, settings["points"])
+        settings = {name: value for name, value in settings.items() if name != "points"}
     lists = [name for name in settings if isinstance(card.architecture.get(name), list | tuple)]
     settings = {**settings, **{n: re.findall(r"[^\s,()[\]]+", str(settings[n])) for n in lists}}
     architecture = {**card.architecture, **settings}
@@ -52,13 +57,25 @@ def with_settings(card: Card, settings: Mapping[str, object]) -> Card:
         raise BoxwrightError(f"a setting is not valid: {error}") from error
 
 
+def _with_points(card: Card, value: object) -> Card:
+    """The backbone's centres grow in proportion, so that its balls stay as full as it learnt."""
+    if not str(value).isdecimal() or not FEWEST_POINTS <= int(str(value)) <= MOST_POINTS:
+        raise BoxwrightError(f"points must be from {FEWEST_POINTS} to {MOST_POINTS}, not {value}")
+    backbone = card.architecture["backbone"]
+    backbone = backbone | {"usual_points": backbone.get("usual_points") or card.input.points}
+    spec = msgspec.structs.replace(card.input, points=int(str(value)))
+    architecture = card.architecture | {"backbone": backbone}
+    return msgspec.structs.replace(card, input=spec, architecture=architecture)
+
+
 def settings_of(card: Card) -> dict[str, Setting]:
     config, found = config_of(card), {}
     for name in find_model(card.model).settings:
         path = NESTED_SETTINGS.get(name, (name,))
         kind = get_type_hints(type(config)).get(name)
         choices = get_args(kind) if get_origin(kind) is Literal else ()
-        found[name] = Setting(str(reduce(getattr, path, config)), tuple(map(str, choices)))
+        value = card.input.points if name == "points" else reduce(getattr, path, config)
+        found[name] = Setting(str(value), tuple(map(str, choices)))
     return found
 
 

@@ -30,14 +30,14 @@ from boxwright_core.formats.labels import LABEL_FORMATS, NATIVE
 from boxwright_core.words import pace
 
 FORMATS = (NATIVE, *(entry for entry in LABEL_FORMATS if entry is not NATIVE))
-INTRODUCTION = "Labels that a person made are kept, and scans that are done already are skipped."
+INTRODUCTION = "Labels that a person made are kept. Scans that are done or checked are left alone."
 
 
 class BatchDialog(QDialog):
     """It is not modal: labelling can go on, and closing it only hides it."""
 
     reviewed = Signal(Path)
-    finished_run = Signal()
+    advanced, finished_run = Signal(), Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -128,6 +128,8 @@ class BatchDialog(QDialog):
     def _advance(self, progress: Progress) -> None:
         self._bar.setRange(0, progress.total)
         self._bar.setValue(progress.done)
+        if not progress.is_skipped:
+            self.advanced.emit()
         words = pace(progress.rate, progress.seconds_left)
         self.status.setText(f"{progress.done:,} of {progress.total:,}. {words}")
         if progress.problem:

@@ -76,7 +76,7 @@ class LearningDialog(QDialog):
     def is_learning(self) -> bool:
         return self.stop.isVisibleTo(self) and self._job is not None
 
-    def start(self, folder: Path, choice: tasks.Choice) -> None:
+    def start(self, folder: Path, labels: Path | None, choice: tasks.Choice) -> None:
         self.show()
         if self.is_learning:
             return
@@ -86,7 +86,7 @@ class LearningDialog(QDialog):
             self.recipe_changes,
             None,
             choice.weights,
-            preferences.labels_folder(folder),
+            labels,
             description=f"{choice.weights.stem}, fine-tuned on {folder.name}",
             label_format=NATIVE.id,  # the labels that the window shows
             read=preferences.reader(folder),

@@ -36,6 +36,7 @@ class Side:
         self.explorer, self.job, self.chooser = Explorer(parent), Background(parent), ModelChooser()
         self.view = ScanView(session, looks, self.explorer, camera)
         self.timeline = Timeline(self.explorer, has_labels=False)
+        self.problem = ""
         StageMouse(self.view)
 
 
@@ -63,7 +64,7 @@ class SideBySide(QDialog):
             grid.setColumnStretch(column, 1)
             side.view.camera_moved.connect(other.view.hurry)
             side.chooser.changed.connect(partial(self._detect, side))
-            side.job.failed.connect(lambda problem: self.status.setText(sentence(problem)))
+            side.job.failed.connect(partial(self._fail, side))
         grid.addWidget(self.status, 3, 0, 1, 2)
         grid.addWidget(self.rows, 4, 0, 1, 2)
         grid.setRowStretch(1, 1)
@@ -85,6 +86,7 @@ class SideBySide(QDialog):
     def _detect(self, side: Side) -> None:
         if self.isVisible() and (scan := self._session.scan) is not None:
             side.explorer.clear()
+            side.problem = ""
             self._list()
             request = tasks.Request(side.chooser.choice, scan.source, self._near())
             side.job.start(
@@ -100,13 +102,18 @@ class SideBySide(QDialog):
             side.explorer.show(side.explorer.keys[-1])
             self._list()
 
+    def _fail(self, side: Side, problem: str) -> None:
+        side.problem = sentence(problem)
+        self._list()
+
     def _list(self) -> None:
         left, right = (side.explorer.trace for side in self.sides)
         self.rows.clear()
         self._found = disagreements(left.boxes, right.boxes) if left and right else []
         self.rows.addTopLevelItems([QTreeWidgetItem([one.left, one.right]) for one in self._found])
         words = f"{counted(len(self._found), 'disagreement')}. Click one to go there."
-        self.status.setText(words if left and right else "Detecting…")
+        problems = " ".join(side.problem for side in self.sides).strip()
+        self.status.setText(problems or (words if left and right else "Detecting…"))
 
     def _go_to(self, item: QTreeWidgetItem | None) -> None:
         if item is not None:

@@ -102,7 +102,7 @@ class MainPointer(Pointer):
         self._way: Literal["orbit", "pan", "frame"] = "orbit"
         self._pivot: Floats | None = None
         self._is_double = False
-        session.scan_changed.connect(lambda: self.use(self.tool))
+        session.scan_changed.connect(self._start_afresh)
 
     def use(self, tool: Tool) -> None:
         self.tool, self._points, self._view.sketch = tool, [], None
@@ -111,6 +111,9 @@ class MainPointer(Pointer):
         )
         self._view.update()
         self.tool_changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.use("select" if self.tool == "why" else self.tool)
 
     def toggle(self, tool: Tool) -> None:
         self.use("select" if tool == self.tool else tool)

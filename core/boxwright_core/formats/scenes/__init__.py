@@ -12,7 +12,12 @@ from boxwright_core.files import StrPath, parsing, refusing
 from boxwright_core.formats.scenes.arrays import read_npy, read_npz
 from boxwright_core.formats.scenes.e57 import read_e57
 from boxwright_core.formats.scenes.fields import Gather, gather_thinned
-from boxwright_core.formats.scenes.folders import has_other_name, is_ply_scan, is_text_scan
+from boxwright_core.formats.scenes.folders import (
+    has_other_name,
+    is_npz_scan,
+    is_ply_scan,
+    is_text_scan,
+)
 from boxwright_core.formats.scenes.glb import read_glb
 from boxwright_core.formats.scenes.las import read_las
 from boxwright_core.formats.scenes.limits import check_size
@@ -49,7 +54,7 @@ SCENE_FORMATS = (
     SceneFormat("Text", ".txt", read_text_scan, is_text_scan),
     SceneFormat("KITTI or nuScenes binary", ".bin", read_bin),
     SceneFormat("NumPy array", ".npy", read_npy),
-    SceneFormat("NumPy archive", ".npz", read_npz),
+    SceneFormat("NumPy archive", ".npz", read_npz, is_npz_scan),
     SceneFormat("OBJ", ".obj", read_obj),
     SceneFormat("OFF", ".off", read_off),
     SceneFormat("GLB", ".glb", read_glb),

@@ -1,6 +1,7 @@
 """Telling scans from the label and calibration files that data sets keep among them."""
 
 import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ OTHER_FILE = re.compile(
     re.IGNORECASE,
 )
 BOX_COLUMNS = {"length", "width", "yaw", "heading", "dx", "l", "w", "size_x"}
-BOX_MARK, HEAD_BYTES = b"comment boxes from Boxwright", 256
+OWN_MARK, HEAD_BYTES = b" from Boxwright\n", 256
 BOX_VALUES, POSE_VALUES, MOST_BOXES = 7, 12, 150
 
 
@@ -43,7 +44,14 @@ def is_text_scan(path: Path) -> bool:
 
 
 def is_ply_scan(path: Path) -> bool:
-    """Exported boxes say what they are. A file that cannot be opened is refused when read."""
+    """Saved boxes and stages say what they are. What cannot be opened is refused when read."""
     with suppress(OSError), path.open("rb") as file:
-        return BOX_MARK not in file.read(HEAD_BYTES)
+        return OWN_MARK not in file.read(HEAD_BYTES)
+    return True
+
+
+def is_npz_scan(path: Path) -> bool:
+    """And not a saved trace."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "stages.npy" not in archive.namelist()
     return True
