@@ -43,17 +43,9 @@ def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Gr
             _group_by_segments(points, centers, radius, in_ball, groups)
         else:
             batch, size, _ = centers.shape
-            starts, entries = new_ints(points, batch, CELLS + 1), new_ints(points, batch, 27 * size)
-            launch(
-                _stream_through_grid,
-                points,
-                centers,
-                radius,
-                starts,
-                entries,
-                *groups,
-                is_serial(points),
-            )
+            lists, entries = new_ints(points, batch, CELLS, 2), new_ints(points, batch, 27 * size)
+            serial = is_serial(points)
+            launch(_stream_through_grid, points, centers, radius, lists, entries, *groups, serial)
     return groups
 
 
@@ -96,12 +88,17 @@ def _wrapped(cell: Cell) -> Int:
     return (x * GRID[1] + y) * GRID[2] + z
 
 
+@func
+def _beside(home: Cell, step: Int) -> Int:
+    return _wrapped(home + Cell(step // 9, step // 3 % 3, step % 3) - 1)
+
+
 @kernel
 def _stream_through_grid(  # type: ignore[no-untyped-def]
     points: PointBatch,
     centers: PointBatch,
     radius: Float,
-    starts: Ints2,
+    lists: Ints3,  # where each cell's entries start and stop
     entries: Ints2,
     indices: Ints3,
     counts: Ints2,
@@ -111,28 +108,28 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
     ti.loop_config(block_dim=1, serialize=serial)
     for b in range(points.shape[0]):
         limit = indices.shape[2]
-        for cell in range(CELLS + 1):
-            starts[b, cell] = 0
+        for cell in range(CELLS):
+            lists[b, cell, 1] = 0
         for m in range(centers.shape[1]):
             home = _cell_of(centers[b, m], radius)
-            for step in ti.static(ti.grouped(ti.ndrange((-1, 2), (-1, 2), (-1, 2)))):
-                cell = _wrapped(home + step)
-                starts[b, cell] = starts[b, cell] + 1  # += would be atomic
+            for step in range(27):
+                cell = _beside(home, step)
+                lists[b, cell, 1] = lists[b, cell, 1] + 1  # += would be atomic
         total = 0
-        for cell in range(CELLS + 1):
-            total += starts[b, cell]
-            starts[b, cell] = total
+        for cell in range(CELLS):
+            total += lists[b, cell, 1]
+            lists[b, cell, 0], lists[b, cell, 1] = total, total
         for m in range(centers.shape[1]):
             home = _cell_of(centers[b, m], radius)
-            for step in ti.static(ti.grouped(ti.ndrange((-1, 2), (-1, 2), (-1, 2)))):
-                cell = _wrapped(home + step)
-                starts[b, cell] = starts[b, cell] - 1
-                entries[b, starts[b, cell]] = m
+            for step in range(27):
+                cell = _beside(home, step)
+                lists[b, cell, 0] = lists[b, cell, 0] - 1
+                entries[b, lists[b, cell, 0]] = m
 
         for i in range(points.shape[1]):
             point = points[b, i]
             cell = _wrapped(_cell_of(point, radius))
-            for entry in range(starts[b, cell], starts[b, cell + 1]):
+            for entry in range(lists[b, cell, 0], lists[b, cell, 1]):
                 m = entries[b, entry]
                 count = counts[b, m]
                 if count < limit:
@@ -140,6 +137,9 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
                     indices[b, m, count] = i
                     center = centers[b, m]
                     counts[b, m] = count + in_ball(point, center, radius)
+                else:  # it is full, so the list now starts after it
+                    start = lists[b, cell, 0]
+                    entries[b, entry], lists[b, cell, 0] = entries[b, start], start + 1
         for m in range(centers.shape[1]):
             if counts[b, m] == 0:
                 indices[b, m, 0] = 0

@@ -39,9 +39,9 @@ def floor_plane(xyz: Floats) -> Floats:
 
 def wall_direction(xyz: Floats) -> float:
     """The turn, within 45 degrees either way, at which the points pile up most along two axes."""
-    plan = xyz[:: len(xyz) // WALL_POINTS + 1, :2].T / np.float32(WALL_BIN)
+    plan = xyz[:: len(xyz) // WALL_POINTS + 1, :2].T.copy() / np.float32(WALL_BIN)
 
-    def sharpest(degrees: Floats) -> float:
+    def sharpest(degrees: Floats, plan: Floats) -> float:
         angles = np.radians(np.concatenate([degrees, degrees + 90]), dtype=np.float32)
         along = np.cos(angles)[:, None] * plan[0] + np.sin(angles)[:, None] * plan[1]
         # The bins wrap round, so a stray point far away costs no memory.
@@ -51,5 +51,5 @@ def wall_direction(xyz: Floats) -> float:
         )
         return float(degrees[np.square(counts).sum(axis=(0, 2)).argmax()])
 
-    rough = sharpest(np.arange(-45.0, 45.0, 2.0))
-    return float(np.radians(sharpest(rough + np.linspace(-1.5, 1.5, 13))))
+    rough = sharpest(np.arange(-45.0, 45.0, 2.0), plan[:, ::2].copy())
+    return float(np.radians(sharpest(rough + np.linspace(-1.5, 1.5, 13), plan)))

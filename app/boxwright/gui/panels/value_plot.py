@@ -46,9 +46,9 @@ class ValuePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         if against is None:
             self._bars.setData(edges, np.sqrt(counts))
         else:
-            self._dots.setData(values[:MOST_SCATTERED], against[:MOST_SCATTERED])
+            self._dots.setData(*(part[:MOST_SCATTERED].astype(float) for part in (values, against)))
         heights = np.sqrt(counts) if against is None else against
-        span = (heights.min(initial=0), heights.max(initial=1))
+        span = (float(heights.min(initial=0)), float(heights.max(initial=1)))
         self.setRange(xRange=edges[[0, -1]], yRange=span, padding=0.06)
         with QSignalBlocker(self):
             self.region.setBounds(edges[[0, -1]])
