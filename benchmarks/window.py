@@ -15,10 +15,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from boxwright import Boxes
+from boxwright.gui.application import collect_garbage_here
 from boxwright.gui.background import Background
 from boxwright.gui.theme import apply_theme
 from boxwright.gui.window import MainWindow
-from boxwright_core.garbage import collect_garbage_rarely
 from boxwright_core.synth import simulate_room
 
 FRAMES, BOXES = 90, 500
@@ -67,6 +67,7 @@ def longest_stall(window, act):
         if window.view.is_at_rest and not any(
             job.is_busy for job in window.findChildren(Background)
         ):
+            timer.stop()
             return 1000 * np.diff(ticks).max()
 
 
@@ -112,8 +113,7 @@ def measure(window, path):
 
 def new_window():
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
-    collect_garbage_rarely()  # as the command does
-    QApplication([])
+    collect_garbage_here(QApplication([]))
     apply_theme()
     window = MainWindow()
     window.show()

@@ -1,5 +1,7 @@
 """Starting the window."""
 
+import gc
+import itertools
 import signal
 from pathlib import Path
 
@@ -21,7 +23,7 @@ NO_OPENGL = (
     "the window needs OpenGL 2.1, and no driver for it was found; install the graphics card's, or "
     "on Linux Mesa's (apt install libgl1-mesa-dri). The other commands work without it"
 )
-ADVICE_MILLISECONDS = 60_000
+ADVICE_MILLISECONDS, COLLECTION_MILLISECONDS, FULL_EVERY = 60_000, 1000, 30
 
 
 def run(path: Path | None) -> int:
@@ -35,10 +37,20 @@ def run(path: Path | None) -> int:
         QMessageBox.critical(None, "Boxwright", sentence(NO_OPENGL))
         raise BoxwrightError(NO_OPENGL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is on disk already
+    collect_garbage_here(application)
     window = MainWindow()
     window.show()
     window.open(path or sample_room(), remember=path is not None)
     return application.exec()
+
+
+def collect_garbage_here(application: QApplication) -> None:
+    """Python collects on whichever thread is running, but a Qt object must die on its own."""
+    gc.disable()
+    timer, turns = QTimer(application, interval=COLLECTION_MILLISECONDS), itertools.count(1)
+    timer.timeout.connect(lambda: gc.collect(2 if next(turns) % FULL_EVERY == 0 else 1))
+    timer.start()
+    QTimer.singleShot(0, gc.freeze)  # what the window is made of need not be searched
 
 
 def sample_room() -> Path:

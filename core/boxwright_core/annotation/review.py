@@ -29,12 +29,13 @@ class PointIndex:
     def __init__(self, points: Floats) -> None:
         self._points = points.take(points[:, 0].argsort(), axis=0)
         self._x, self._y = self._points[:, 0].copy(), self._points[:, 1].copy()
+        self._problems: dict[bytes, list[str]] = {}
 
-    def near(self, center: Floats, reach: float) -> Floats:
-        """Those in a column round a point."""
+    def near(self, center: Floats, reach: float, most: int | None = None) -> Floats:
+        """Those in a column round a point; with `most`, an even share of no more than that."""
         x, y, _ = center.astype(np.float32)
         start, stop = np.searchsorted(self._x, np.array([x - reach, x + reach], np.float32))
-        rows = slice(start, stop)
+        rows = slice(start, stop, (stop - start) // most + 1 if most else 1)
         return self._points[rows].compress(np.abs(self._y[rows] - y) <= reach, axis=0)
 
     def floor_under(self, box: Boxes) -> float | None:
@@ -42,23 +43,32 @@ class PointIndex:
         heights = self.near(box.centers[0], np.hypot(*box.sizes[0, :2]) / 2 + 0.3)[:, 2]
         return float(np.percentile(heights, 2)) if len(heights) else None
 
+    def problems_of(self, center: Floats, size: Floats, turn: Floats) -> list[str]:
+        """They are remembered, since an edit leaves most boxes as they were."""
+        key = center.tobytes() + size.tobytes() + turn.tobytes()
+        if key not in self._problems:
+            self._problems[key] = self._examine(center, size, turn)
+        return self._problems[key]
+
+    def _examine(self, center: Floats, size: Floats, turn: Floats) -> list[str]:
+        reach = float(np.linalg.norm(size)) / 2
+        own = np.abs((self.near(center, reach + TOUCHING) - center) @ turn) - size / 2
+        outside = np.maximum(np.maximum(own[:, 0], own[:, 1]), own[:, 2])
+        if np.count_nonzero(outside <= 0.01) < FEWEST_POINTS:
+            return ["empty"]
+        if ((outside > 0.03) & (outside < TOUCHING)).any():
+            return []
+        ground = self.near(center, reach + GROUND_REACH)[:, 2].min()
+        return ["floating"] if center[2] - size[2] / 2 - ground > AFLOAT else []
+
 
 def problems(boxes: Boxes, index: PointIndex, book: ClassBook) -> list[list[str]]:
     """For each box, the words for what is wrong with it."""
     duplicates = _duplicates(boxes)
     flags = {"duplicate": duplicates, "odd size": _oddly_sized(boxes, book)}
     found = [[word for word, flagged in flags.items() if flagged[row]] for row in range(len(boxes))]
-    for words, center, size, turn in zip(
-        found, boxes.centers, boxes.sizes, boxes.rotations(), strict=True
-    ):
-        near = index.near(center, np.linalg.norm(size) / 2 + TOUCHING)
-        outside = (np.abs((near - center) @ turn) - size / 2).max(axis=1, initial=-np.inf)
-        if np.count_nonzero(outside <= 0.01) < FEWEST_POINTS:
-            words.append("empty")
-        elif not ((outside > 0.03) & (outside < TOUCHING)).any():
-            ground = index.near(center, np.linalg.norm(size) / 2 + GROUND_REACH)[:, 2].min()
-            if center[2] - size[2] / 2 - ground > AFLOAT:
-                words.append("floating")
+    for words, *shape in zip(found, boxes.centers, boxes.sizes, boxes.rotations(), strict=True):
+        words += index.problems_of(*shape)
     return found
 
 

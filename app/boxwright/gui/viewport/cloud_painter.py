@@ -19,7 +19,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.pictures.camera import FOCAL_LENGTH, Camera
 from boxwright_core.pictures.colours import CANVAS, SCAN_RAMP, rgba
 
-MOVING_SECONDS, RESTING_SECONDS = 0.012, 0.03
+MOVING_SECONDS = 0.012
 FEWEST_POINTS = 15_000
 FINE_ENOUGH = 1_000_000
 POINT_SIZES = {True: (0.002, 0.012), False: (0.003, 0.005)}
@@ -48,7 +48,8 @@ class CloudPainter:
         self._pictures: list[gl.Picture] = []
         """The quick one, the fine one, and whichever is shown with its shading."""
         self._shown_for: object = None
-        self._fine_chunks = 0
+        self._wanted: tuple[Cloud, Floats, Look]
+        self._fine_chunks = self._shaded_chunks = 0
         self._points_a_second = 3e6
 
     @property
@@ -63,16 +64,26 @@ class CloudPainter:
         quick, fine, shaded = self._pictures
         view = camera.clip_from_view() @ camera.view_from_world()
         if (view.tobytes(), look, size) != self._shown_for:
-            self._shown_for, self._fine_chunks = (view.tobytes(), look, size), 0
-            if not (refine and cloud.chunks == 1):
+            self._shown_for, self._wanted = (view.tobytes(), look, size), (cloud, view, look)
+            self._fine_chunks = self._shaded_chunks = 0
+            if refine and cloud.chunks == 1:
+                self.refine()
+            else:
                 self._draw_quickly(cloud, view, look)
-        if refine and not self.is_complete:
-            self._draw_more(cloud, view, look)
-            if self._source is fine:
-                fine.copy_to(shaded.id)
-                self._add_shading(camera, look, ratio)
+        if self._source is fine and self._shaded_chunks != self._fine_chunks:
+            self._shaded_chunks = self._fine_chunks
+            fine.copy_to(shaded.id)
+            self._add_shading(camera, look, ratio)
         (shaded if self._source is fine else quick).copy_to(target)
         GL.glUseProgram(0)
+
+    def refine(self) -> None:
+        """Add one more chunk to the last view that was painted. It shows at the next painting."""
+        cloud, view, look = self._wanted
+        self._begin(self._pictures[1], cloud, view, look, cloud.count, clear=self._fine_chunks == 0)
+        self._points.draw(GL.GL_POINTS, self._chunk(cloud, self._fine_chunks), VERTEX)
+        self._fine_chunks += 1
+        GL.glFinish()
 
     def veil(self, opacity: float) -> None:
         """Dims what is drawn so far."""
@@ -138,16 +149,6 @@ class CloudPainter:
         rate = count / (time.perf_counter() - start)
         self._points_a_second = math.sqrt(self._points_a_second * rate)
 
-    def _draw_more(self, cloud: Cloud, view: Floats, look: Look) -> None:
-        self._begin(self._pictures[1], cloud, view, look, cloud.count, clear=self._fine_chunks == 0)
-        deadline = (
-            time.perf_counter() + RESTING_SECONDS / 2
-        )  # the last chunk may take as long again
-        while not self.is_complete and time.perf_counter() < deadline:
-            self._points.draw(GL.GL_POINTS, self._chunk(cloud, self._fine_chunks), VERTEX)
-            self._fine_chunks += 1
-            GL.glFinish()
-
     def _chunk(self, cloud: Cloud, number: int) -> gl.Buffer:
         if number == len(self._chunks):
             self._chunks.append(gl.Buffer(cloud.chunk(number)))
@@ -164,6 +165,7 @@ class CloudPainter:
         clear: bool,
     ) -> None:
         picture.bind()
+        GL.glViewport(0, 0, *picture.size)
         if clear:
             GL.glClearColor(*rgba(CANVAS))
             GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)

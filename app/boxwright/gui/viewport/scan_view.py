@@ -1,5 +1,7 @@
 """A scan in perspective, with the stage of a trace on it."""
 
+import time
+
 import numpy as np
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
@@ -19,7 +21,7 @@ from boxwright_core.pictures.colours import CANVAS, VEIL, rgba
 from boxwright_core.pictures.marks import BOX_LINES, Marks
 from boxwright_core.trace import Segmentation
 
-REST_MILLISECONDS = 140
+REST_MILLISECONDS, PROGRESS_SECONDS = 140, 0.5
 MANY_BOXES = 120
 
 
@@ -42,6 +44,8 @@ class ScanView(GLViewWidget):  # type: ignore[misc]
             fill(item, Marks())
         self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._rest.timeout.connect(self.update)
+        self._refining, self._painted_at = QTimer(self, singleShot=True, interval=1), 0.0
+        self._refining.timeout.connect(self._refine)
         self.setMinimumSize(QSize(320, 200))
         explorer.changed.connect(self._show_marks)
         explorer.moved.connect(self._show_marks)
@@ -136,7 +140,20 @@ class ScanView(GLViewWidget):  # type: ignore[misc]
         painter.paint(cloud, self.camera, self._looks.now, ratio, target, refine=not is_moving)
         painter.veil(veil)
         if not is_moving and not painter.is_complete:
-            QTimer.singleShot(1, self, self.update)  # input has its turn first
+            self._refining.start()
+        self._painted_at = time.perf_counter()
+
+    def _refine(self) -> None:
+        """Between frames, so that input has its turn after each chunk."""
+        if self._painter is None or self._painter.is_complete or self._rest.isActive():
+            return
+        self.makeCurrent()
+        self._painter.refine()
+        self.doneCurrent()
+        if self._painter.is_complete or time.perf_counter() > self._painted_at + PROGRESS_SECONDS:
+            self.update()
+        else:
+            self._refining.start()
 
     def _paint_flat(self, painter: QPainter, is_moving: bool) -> None:
         if (tableau := self.explorer.tableau) is not None:

@@ -20,7 +20,7 @@ SIDES = {
 }
 """Right, up and towards the viewer, along the box's own axes."""
 SPAN, DEPTH_MARGIN = 1.75, 0.15
-MOST_POINTS, FEW_POINTS = 12_000, 1500
+MOST_LOOKED_AT, MOST_POINTS, FEW_POINTS = 150_000, 12_000, 1500
 OUTSIDE = "#78818f"
 
 
@@ -92,8 +92,8 @@ class SideView(QWidget):
         assert self._session.scan is not None
         camera, depth = self.camera, np.abs(SIDES[self.title][2]) @ box.sizes[0] / 2
         halves = np.array([*np.divide(camera.size, 2 * camera.scale), depth + DEPTH_MARGIN])
-        points = self._session.scan.cloud.index.near(camera.target, float(np.linalg.norm(halves)))
-        points = points[:: len(points) // (20 * MOST_POINTS) + 1]
+        reach = float(np.linalg.norm(halves))
+        points = self._session.scan.cloud.index.near(camera.target, reach, MOST_LOOKED_AT)
         seen = np.einsum(
             "ni,ji->nj", points - camera.target.astype(np.float32), camera.axes.astype(np.float32)
         )

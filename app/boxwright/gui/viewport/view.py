@@ -120,4 +120,5 @@ class Viewport(ScanView):
         lines = drawing.label_lines(session.selection, session.selected_boxes, colors)
         has_own_boxes = session.stage is not None and isinstance(session.stage.items, Boxes)
         fill(self._selection, Marks() if has_own_boxes else lines)
-        (self.hurry if session.is_dragging else self.update)()
+        is_slow = session.stage is None and len(session.unselected) > MANY_BOXES
+        (self.hurry if session.is_dragging or is_slow else self.update)()
