@@ -6,5 +6,6 @@ import gc
 
 def collect_garbage_rarely() -> None:
     """Torch and Qt make a million lasting objects, and searching them would slow every start."""
-    gc.set_threshold(100_000, 20, 100)
+    # Young ones are still collected often: Taichi leaves each launch's tensors in a cycle.
+    gc.set_threshold(700, 50, 1000)
     atexit.register(gc.freeze)

@@ -11,7 +11,7 @@ from boxwright_core.frame.units import METRES, Unit
 from boxwright_core.transforms import AXES, Axis, file_from_z_up
 
 ONE_ROOM, WIDEST, LOWEST = 10.5, 2000.0, 1.5
-MOST_LOOKED_AT, PIECES, PIECE_REACH = 1_000_000, 5, 3.0
+MOST_LOOKED_AT, IN_A_COLUMN, PIECES, PIECE_REACH = 8_000_000, 40_000, 5, 3.0
 FEWEST_POINTS, MOST_POINTS = 400, 5000
 LEAST_FIT = -1.2
 
@@ -35,18 +35,23 @@ def as_building(
             breadth, height = sides[:2].max() * METRES[unit], sides[2] * METRES[unit]
             is_large = breadth > ONE_ROOM or height > storeys.ONE_STOREY
             if is_large and breadth < WIDEST and height > LOWEST:
-                found.append(_judged(points, sample[:PIECES], unit, axis))
+                share = (2 * PIECE_REACH / METRES[unit]) ** 2 / sides[:2].prod().clip(1e-9)
+                step = max(
+                    len(points) // MOST_LOOKED_AT, int(len(points) * min(share, 1) / IN_A_COLUMN)
+                )
+                found.append(_judged(points[:: step | 1], sample[:PIECES], unit, axis))
     fitting = (one for one in found if one.fit > LEAST_FIT)
     return max(fitting, key=lambda one: one.fit + one.plausibility, default=None)
 
 
 def _judged(points: Floats, spots: Floats, unit: Unit, axis: Axis) -> Building:
     turn, random = file_from_z_up(axis), np.random.default_rng(0)
-    level = (points[:: len(points) // MOST_LOOKED_AT | 1] - spots[0]) @ turn * METRES[unit]
+    (first, second), reach = np.abs(turn).argmax(axis=0)[:2], PIECE_REACH / METRES[unit]
     fits, ups, plausibility = [], [], 0.0
-    for x, y, z in (spots - spots[0]) @ turn * METRES[unit]:
-        column = level[np.abs(level[:, 0] - x) < PIECE_REACH]
-        column = np.vstack([column[np.abs(column[:, 1] - y) < PIECE_REACH], [x, y, z]])
+    for spot in spots:
+        strip = points[np.abs(points[:, first] - spot[first]) < reach]
+        column = np.vstack([strip[np.abs(strip[:, second] - spot[second]) < reach], spot])
+        column = (column - spot) @ turn * METRES[unit]
         numbers = storeys.storey_numbers(column, storeys.floors_of(column))
         piece = random.permutation(column[numbers == numbers[-1]])[:MOST_POINTS]
         if len(piece) < FEWEST_POINTS:
