@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -25,7 +26,8 @@ class Attention(nn.Module):
         )
         # Written out, because on a CPU it trains twice as fast as torch's fused attention.
         logits = queries / math.sqrt(keys.shape[3]) @ keys.mT
-        weights = (logits if bias is None else logits.add_(bias)).softmax(3)
+        logits = logits if bias is None else logits.add_(bias)
+        weights = torch.softmax(logits, 3, out=None if torch.is_grad_enabled() else logits)
         mixed = functional.dropout(weights, self.config.dropout, self.training) @ values
         return self.merge(mixed.transpose(1, 2).flatten(2)), weights
 

@@ -28,7 +28,7 @@ class GroupFreeOutput(NamedTuple):
     """(stages, B, M, ...): from the candidates, and then from each layer."""
     queries: list[Tensor]
     attentions: list[Tensor]
-    """For each layer, (B, heads, M, S) weights on the seeds."""
+    """For each layer, (B, M, S) weights on the seeds, averaged over the heads."""
 
 
 class GroupFree(nn.Module):
@@ -62,7 +62,7 @@ class GroupFree(nn.Module):
             )
             query, attention = layer(queries[-1], boxes, keys, seeds.xyz, biases)
             queries.append(query)
-            attentions.append(attention)
+            attentions.append(attention.detach().mean(1))
             outputs.append(head(query))
             lap(f"decoder-{len(attentions)}")
         heads = self._split(torch.stack(outputs))

@@ -59,5 +59,5 @@ def _every_pair(boxes: int, seeds: int) -> Ints:
 
 
 def _attention(attention: Tensor) -> Links:
-    weights = shared.first_cloud(attention.mean(1))
+    weights = shared.first_cloud(attention)
     return Links("seeds", "attends", _every_pair(*weights.shape), weights.ravel())
