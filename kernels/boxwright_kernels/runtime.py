@@ -1,5 +1,6 @@
 """Which processor the programs run on, and how tensors reach them."""
 
+import atexit
 import contextlib
 import io
 from collections.abc import Callable
@@ -41,6 +42,8 @@ def use_backend(backend: Backend) -> None:
     except RuntimeError as error:
         raise BackendUnavailable(f"Taichi cannot start on {backend}: {error}") from error
     _backend = backend
+    atexit.unregister(ti.reset)
+    atexit.register(ti.reset)  # which writes the cache, even if Python frees nothing at its exit
 
 
 def on_gpu(tensor: Tensor) -> bool:

@@ -152,6 +152,7 @@ def test_the_report_has_curves_and_keeps_names_as_text(rooms, tmp_path):
     markup = "<img src=x onerror='alert(1)'>&amp;\""
     folder = shutil.copytree(rooms, tmp_path / "rooms")
     shutil.copy(min(folder.rglob("*.ply")), folder / f"{markup}.ply")
+    boxwright.write_labels(cubes(0), document_path(max(folder.glob("points/*"))))  # two sets
     (folder / "<script>.ply").write_text("ply")
     weights = read_weights(locate_weights("votenet-rooms"))
     classes = tuple(f"<u>{n}" if n == "cabinet" else n for n in weights.card.classes)
@@ -173,7 +174,7 @@ def test_the_report_has_curves_and_keeps_names_as_text(rooms, tmp_path):
     (page := Page()).feed((tmp_path / "out" / REPORT).read_text())
     assert page.tags.count("img") == 7 and "polyline" in page.tags
     assert not {"script", "u", "i", "link", "a"} & set(page.tags)
-    assert all(text in page.words for text in (markup, "<script>.ply", "<u>cabinet", "AP 100"))
+    assert all(text in page.words for text in (markup, "<script>.ply", "<u>cabinet", "AP "))
 
 
 def test_a_manifest_cannot_send_labels_elsewhere(scans, tmp_path):

@@ -108,6 +108,7 @@ def test_why_this_box_and_why_not_here(user):
 
     user.press("Ctrl+Z")
     user.press("Shift+W")
+    user.view.frame_scan()
     high = session.scan.cloud.sample[session.scan.cloud.sample[:, 2] > 0.4]
     user.click(user.pixel_of(high[0]))
     user.wait()
@@ -130,6 +131,7 @@ def test_what_if(user):
     np.testing.assert_array_equal(explorer.trace["guesses"].items.rows(), guesses.rows())
     user.press("Ctrl+Z")
     assert session.document.annotations == before.annotations
+    assert window.what_if.max_overlap == 0.25 and len(explorer.trace.boxes) == len(before.visible)
 
     explorer.show("hops")
     user.qtbot.waitUntil(window.commands["settings"].isEnabled, timeout=PATIENCE)

@@ -273,7 +273,7 @@ MENUS: dict[str, tuple[Action, ...]] = {
     ),
     "&Model": (
         Action("detect", "Detect", lambda w: w.modelling.detect(), "Ctrl+D", "play", _can_run),
-        Action("batch", "Detect in a folder…", lambda w: w.batch.offer(w.folder, w.chooser),
+        Action("batch", "Detect in a folder…", lambda w: w.offer_batch(),
                "Ctrl+Shift+D", "folder-play-outline"),
         Action("cancel", "Cancel", lambda w: w.modelling.cancel(), "Ctrl+.", "stop",
                lambda w: w.runner.job.is_busy and not w.is_learning),
@@ -296,7 +296,7 @@ MENUS: dict[str, tuple[Action, ...]] = {
             Action("play", "Play or pause", lambda w: w.explorer.toggle_playing(), "/"),
         ),
         Action("why", "Why this box?", lambda w: w.questioning.about_selection(), "W",
-               enabled=lambda w: w.explorer.has_detections and w.session.selection),
+               enabled=lambda w: w.session.selection),
         *_when(lambda w: w.explorer.has_detections,
                _tool("why-not", "why", "Why not here?", "Shift+W", "")),
         Action("side-by-side", "Compare two models…", lambda w: w.compare_models(),

@@ -21,6 +21,7 @@ THE_VERY_BOX = 0.95
 class Questioning(QObject):
     answered = Signal(str, str, object)
     """A sentence, the name of a remedy, and the function that applies it or None."""
+    looked_at = Signal(object)
 
     def __init__(
         self, session: Session, making: Making, reviewing: Reviewing, parent: QObject
@@ -33,8 +34,10 @@ class Questioning(QObject):
     def about_selection(self) -> None:
         """A detection plays its story, and a label that the model has no box for is a miss."""
         entry, box = self._session.selected, self._session.selected_boxes[-1:]
-        if entry is None:
+        if entry is None or not self._explorer.has_detections:
+            self.answered.emit("press Detect first: stages are not saved with the labels", "", None)
             return
+        self.looked_at.emit(box)
         verdict = self._verdict(box)
         if verdict.cause is None:
             self._explorer.light(verdict.stage, verdict.rows)
@@ -72,6 +75,7 @@ class Questioning(QObject):
         explorer = self._explorer
         explorer.light(verdict.stage, verdict.rows, box)
         explorer.show(verdict.stage, None)
+        self.looked_at.emit(box)
         words = f"{verdict.cause}. {verdict.sentence}" if verdict.cause else verdict.sentence
         name, remedy = self._remedy(verdict.remedy) if offers and verdict.remedy else ("", None)
         self.answered.emit(words[0].upper() + words[1:], name, remedy)

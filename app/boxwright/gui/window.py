@@ -4,18 +4,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDockWidget,
     QMainWindow,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
-from boxwright.gui import dialogs, preferences, theme
+from boxwright.gui import dialogs, layout, preferences, theme
 from boxwright.gui.background import Background
 from boxwright.gui.editing import Editing
 from boxwright.gui.exchange import Exchange
@@ -126,44 +125,30 @@ class MainWindow(QMainWindow):
         self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._views.addWidget(self.view)
         self._beside = sides = QStackedWidget()
-        sides.addWidget(_stack(*self.sides.values(), spacing=1))
+        sides.addWidget(layout.stack(*self.sides.values(), spacing=1))
         self._views.addWidget(sides)
         self._views.setStretchFactor(0, 3)
         self._views.setStretchFactor(1, 1)
         self._views.setSizes([7500, 2500])
-        self.setCentralWidget(_stack(self.view_bar, self._views, self.timeline, grows=1))
-        objects = _stack(self.objects, self.inspector, self.attributes, spacing=6, grows=0)
+        self.setCentralWidget(layout.stack(self.view_bar, self._views, self.timeline, grows=1))
+        objects = layout.stack(self.objects, self.inspector, self.attributes, spacing=6, grows=0)
         self.panels = {
             "Box views": sides,
-            "Scans": self._dock("Scans", self.scans, LEFT, 170),
-            "Camera": self._dock("Camera", self.camera, RIGHT, 310),
-            "Objects": self._dock("Objects", objects, RIGHT, 310),
+            "Scans": layout.dock(self, "Scans", self.scans, LEFT, 170),
+            "Camera": layout.dock(self, "Camera", self.camera, RIGHT, 310),
+            "Objects": layout.dock(self, "Objects", objects, RIGHT, 310),
         }
         self.menus = Menus(self, self._views)
         self.commands, self.chooser = self.menus.commands, self.modelling.chooser
         self.view_bar.add_commands(self.commands)
         self.addToolBar(build_toolbar(self.commands, self.chooser, NewClass(session, self.editing)))
         self.setStatusBar(self.status)
-        for restore, name in (
-            (self.restoreGeometry, "geometry"),
-            (self.restoreState, "panels"),
-            (self._views.restoreState, "views"),
-        ):
-            restore(QByteArray.fromHex(preferences.recall(name, "").encode()))
+        layout.restore(self, self._views)
+        for dock in self.findChildren(QDockWidget):
+            dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self, self._refresh))
         self.panels["Scans"].hide()
         self.panels["Camera"].hide()
         self.view.setFocus()
-
-    def _dock(
-        self, title: str, content: QWidget, area: Qt.DockWidgetArea, width: int
-    ) -> QDockWidget:
-        dock = QDockWidget(title)
-        dock.setObjectName(title)
-        dock.setWidget(content)
-        dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self, self._refresh))
-        self.addDockWidget(area, dock)
-        self.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
-        return dock
 
     def _connect(self) -> None:
         session, filing, modelling, sequence = (
@@ -218,8 +203,9 @@ class MainWindow(QMainWindow):
         modelling.progressed.connect(self.status.show_progress)
         modelling.device_known.connect(self.status.device.setText)
         modelling.suggested.connect(lambda text, take: self.banner.tell(text, "Apply", take))
-        modelling.detected.connect(self.what_if.start_from)
+        modelling.detected.connect(self.banner.hide)
         modelling.detected.connect(reviewing.take_detection)
+        modelling.detected.connect(self.what_if.start_from)
         reviewing.went_to_box.connect(self.view.frame_selection)
         reviewing.compared.connect(self._show_comparison)
         pointer.clicked_object.connect(self.making.fit_at)
@@ -228,6 +214,7 @@ class MainWindow(QMainWindow):
         pointer.tool_changed.connect(lambda: self.timeline.show_hint(HINTS[pointer.tool]))
         self.timeline.show_hint(HINTS[pointer.tool])
         pointer.asked_why.connect(self.questioning.about_point)
+        self.questioning.looked_at.connect(self.view.close_in)
         self.questioning.answered.connect(self.banner.tell)
         self.explorer.changed.connect(self._show_beside)
         self.camera.found.connect(self.panels["Camera"].setVisible)
@@ -280,6 +267,9 @@ class MainWindow(QMainWindow):
         dialog.advanced.connect(self.session.catch_up)
         dialog.finished_run.connect(self.sequence.read_documents)
         return dialog
+
+    def offer_batch(self) -> None:
+        self.batch.offer(self.folder, self.session.labels_folder(self.folder), self.chooser)
 
     def compare_models(self) -> None:
         self.side_by_side.start(self.chooser, self.view.camera)
@@ -381,13 +371,7 @@ class MainWindow(QMainWindow):
         may_stop = not self.is_learning or dialogs.ask_to_stop_learning(self)
         event.setAccepted(may_stop and self.filing.may_leave_scan())
         if event.isAccepted():
-            layout = {
-                "geometry": self.saveGeometry(),
-                "panels": self.saveState(),
-                "views": self._views.saveState(),
-            }
-            for name, state in layout.items():
-                preferences.remember(name, bytes(state.data()).hex())
+            layout.remember(self, self._views)
             self.hide()
             self._warm_up.stop()
             if "batch" in vars(self):
@@ -395,13 +379,3 @@ class MainWindow(QMainWindow):
             for job in self.findChildren(Background):
                 job.abandon()
             self.runner.shut_down()
-
-
-def _stack(*parts: QWidget, spacing: int = 0, grows: int | None = None) -> QWidget:
-    """A column. The part numbered `grows` takes the spare room, or else all do."""
-    layout = QVBoxLayout(widget := QWidget())
-    layout.setContentsMargins(*[8 * (spacing > 1)] * 4)
-    layout.setSpacing(spacing)
-    for number, part in enumerate(parts):
-        layout.addWidget(part, stretch=grows in (None, number))
-    return widget

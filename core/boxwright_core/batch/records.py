@@ -111,7 +111,7 @@ def _labelled(
     for folder in filter(Path.is_dir, job.inputs):
         found: list[LabelledScan] = []
         with suppress(BoxwrightError):
-            found = find_labelled_scans(folder)
+            found = find_labelled_scans(folder, takes_first=True)
         for one in (one for one in found if one.scan in outputs and not one.unchecked):
             output = outputs[one.scan]
             is_export = any(

@@ -1,5 +1,6 @@
 """Folders of scans with labels, for scoring, training and converting."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -54,11 +55,13 @@ def find_labelled_scans(
     format_id: str | None = None,
     *,
     usual: bool = True,
+    takes_first: bool = False,
     read: Callable[[Path], Scene] = read_scene,
 ) -> list[LabelledScan]:
     """Labels are in `labels`, or else beside each scan or in a sibling of the scan's folder.
 
     With `usual`, text that could be OpenPCDet's or mmdetection3d's is taken for OpenPCDet's.
+    With `takes_first`, a scan may have several label files, and its document comes first.
     """
     if labels is not None and not labels.is_dir():
         raise BoxwrightError(f"cannot read {labels}: it is not a folder")
@@ -76,10 +79,10 @@ def find_labelled_scans(
                 lambda path: path not in taken and _has_labels(path),
             )
         choices = [one for path in paths if (one := _labelled(scan, path, format_id, usual))]
-        if len(choices) > 1:
+        if len(choices) > 1 and not takes_first:
             names = " and ".join(choice.labels.name for choice in choices)
             raise BoxwrightError(f"{scan} has both {names}; say which are its labels with --format")
-        found += choices
+        found += choices[:1]
     if not found:
         raise BoxwrightError(f"no scan in {folder} has labels that a person made or checked")
     return [replace(labelled, read=read) for labelled in found]
@@ -99,7 +102,8 @@ def _label_paths(
         if elsewhere is not None:
             # As in the window, a document that was not moved is still the scan's own.
             places = [elsewhere, *places[: entry is NATIVE]]
-        files = (place / name for place in places if (place / name).is_file())
+        # Unlike pathlib, this takes a name that is too long for one that is not there.
+        files = (place / name for place in places if os.path.isfile(place / name))  # noqa: PTH113
         if entry is NATIVE and elsewhere is not None:
             files = (path for path in files if not is_only_predicted(path))
         paths += islice(filter(admits, files), 1)

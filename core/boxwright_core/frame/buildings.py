@@ -13,7 +13,6 @@ from boxwright_core.transforms import AXES, Axis, file_from_z_up
 ONE_ROOM, WIDEST, LOWEST = 10.5, 2000.0, 1.5
 MOST_LOOKED_AT, IN_A_COLUMN, PIECES, PIECE_REACH = 8_000_000, 40_000, 5, 3.0
 FEWEST_POINTS, MOST_POINTS = 400, 5000
-LEAST_FIT = -1.2
 
 
 class Building(NamedTuple):
@@ -25,7 +24,7 @@ class Building(NamedTuple):
 
 
 def as_building(
-    points: Floats, sample: Floats, possible: Sequence[Unit], axes: Sequence[Axis]
+    points: Floats, sample: Floats, possible: Sequence[Unit], axes: Sequence[Axis], least_fit: float
 ) -> Building | None:
     """`sample` is a shuffled part of `points`, free of strays."""
     found = []
@@ -40,7 +39,7 @@ def as_building(
                     len(points) // MOST_LOOKED_AT, int(len(points) * min(share, 1) / IN_A_COLUMN)
                 )
                 found.append(_judged(points[:: step | 1], sample[:PIECES], unit, axis))
-    fitting = (one for one in found if one.fit > LEAST_FIT)
+    fitting = (one for one in found if one.fit > least_fit)
     return max(fitting, key=lambda one: one.fit + one.plausibility, default=None)
 
 

@@ -16,6 +16,7 @@ SAMPLE, FEWEST = 10_000, 500
 NEAR_ORIGIN, MAPPED = 100.0, 1e5
 FLOOR_AT_ZERO = 4.0
 SWEEP_THINNING = 3.5
+BUILDING_FIT, RIVAL_FIT = -2.5, -0.6  # the second is to beat one room in feet
 LEVEL_ENOUGH: dict[Place, float] = {"rooms": math.radians(4), "streets": math.radians(12)}
 """The models learnt from floors that lean, and from streets that climb."""
 
@@ -149,7 +150,8 @@ def _building(
         return None
     possible: tuple[Unit, ...] = (choices.units,) if choices.units else ("m", "mm", "cm")
     axes: tuple[Axis, ...] = (choices.up,) if choices.up else ("z", "y")
-    return buildings.as_building(points, sample + middle, possible, axes)
+    least_fit = RIVAL_FIT if guess == ("ft", "rooms") else BUILDING_FIT
+    return buildings.as_building(points, sample + middle, possible, axes, least_fit)
 
 
 def _in_degrees(sample: Floats, middle: Floats) -> str | None:

@@ -40,16 +40,18 @@ def level_stages(seeds: Seeds, spec: BackboneSpec) -> list[Stage]:
             name = f"{below + 1}{'abcdefgh'[scale] if scale else ''}"
             what = f"centres of level {below}" if below else "points"
             size = "wider" if below or scale else "small"
-            caption = f"Evenly spread centres each sum up the {what} within a {size} ball."
+            caption = (
+                f"Evenly spread centres each describe the shape of the {what} in a {size} ball."
+            )
             words = (f"level-{name}", f"Level {name}", caption)
             stages.append(ball_stage(*words, level, ball.radius, source=source, scale=scale))
     return stages
 
 
 def seed_stage(seeds: Seeds, values: dict[str, Array] | None = None) -> Stage:
-    caption = "Points of the scan that now carry what the network knows of their surroundings."
     rows = np.arange(seeds.xyz.shape[1])
     level = [level.xyz.shape[1] for level in seeds.levels].index(len(rows)) + 1
+    caption = f"What the wider balls saw flows back to the centres of level {level}: the seeds."
     links = (
         Links.one_each(SCENE, "picked", first_cloud(seeds.indices)),
         Links.one_each(f"level-{level}", "picked", rows),

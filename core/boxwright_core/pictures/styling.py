@@ -52,7 +52,7 @@ def styled(stage: Stage, style: Style, strengths: Floats | None, tint: str | Non
     if isinstance(items, ClassScores) or len(items) == 0:
         return Styled(stage, np.empty(0, int), np.empty((0, 4)), Key(stage.title, None))
     values, scale = stage.values[name] if name else np.zeros(len(items)), None
-    low, high = float(values.min()), float(np.percentile(values, 99))
+    low, high = float(values.min()), float(np.percentile(values, 99, method="higher"))
     high = high if high > low else float(values.max())
     shares = ((values - low) / (high - low)).clip(0, 1) if high > low else np.ones(len(items))
     has_classes = isinstance(items, Boxes | Segmentation)

@@ -167,7 +167,7 @@ class Tableau:
         if layer is self.layers[-1] and not self._showing.ancestry:
             strengths = np.isin(np.arange(len(layer.stage.items)), layer.rows[chosen]) * 1.0
             for links in (links for links in layer.stage.links if links.kind == "grouped"):
-                self._add_threads(layer, links, strengths, "What some of the balls take from")
+                self._add_threads(layer, links, strengths, "Inside the ringed balls, from")
 
     def _add_boxes(self, layer: Styled, boxes: Boxes) -> None:
         centers, sizes, yaws = boxes.centers.copy(), 0 * boxes.sizes, boxes.yaws.copy()

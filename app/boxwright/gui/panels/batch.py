@@ -52,6 +52,7 @@ class BatchDialog(QDialog):
         self.suiting = QCheckBox("To suit each scan")
         self.suiting.toggled.connect(self.chooser.setDisabled)
         self._lay_out()
+        self.folder.textChanged.connect(self.out.setText)  # never another folder's labels
         self.run.clicked.connect(self._start)
         self.stop.clicked.connect(self.cancel)
         self.report.clicked.connect(
@@ -62,10 +63,10 @@ class BatchDialog(QDialog):
         self.job.failed.connect(lambda problem: self.status.setText(sentence(problem)))
         self._refresh()
 
-    def offer(self, folder: Path, chooser: ModelChooser) -> None:
+    def offer(self, folder: Path, labels: Path | None, chooser: ModelChooser) -> None:
         if not self.job.is_busy and not self.isVisible():
             self.folder.setText(str(folder))
-            self.out.setText(str(preferences.labels_folder(folder) or folder))
+            self.out.setText(str(labels or folder))
             self.chooser.follow(chooser)
             self.suiting.setChecked(not chooser.is_chosen)
         self.show()
@@ -90,11 +91,11 @@ class BatchDialog(QDialog):
         self._bar.setTextVisible(False)
         self.failures.setWordWrap(True)
         self.failures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.run.setObjectName("primary")
-        self.run.setDefault(True)
         buttons.addWidget(self.report)
         buttons.addWidget(self.review)
         buttons.addStretch()
+        buttons.addWidget(close := QPushButton("Close"))
+        close.clicked.connect(self.hide)
         buttons.addWidget(self.stop)
         buttons.addWidget(self.run)
         for part in (self._form, self._bar, self.status, self.failures):
@@ -103,9 +104,7 @@ class BatchDialog(QDialog):
 
     def _choose(self, title: str, field: QLineEdit) -> None:
         if folder := dialogs.ask_for_folder(self, title, Path(field.text())):
-            is_in_place = field is self.folder and self.out.text() == self.folder.text()
-            for changed in (field, self.out) if is_in_place else (field,):
-                changed.setText(str(folder))
+            field.setText(str(folder))
 
     def _start(self) -> None:
         texts = [field.text().strip() for field in (self.folder, self.out)]
@@ -153,3 +152,8 @@ class BatchDialog(QDialog):
         self.stop.setEnabled(is_busy)
         self.report.setEnabled(summary.report is not None)
         self.review.setEnabled(summary.detected + summary.skipped > 0)
+        is_done = self.review.isEnabled() and not summary.left
+        for button, is_next in ((self.run, not is_done), (self.review, is_done)):
+            button.setDefault(is_next)
+            button.setObjectName("primary" * is_next)
+            button.style().polish(button)

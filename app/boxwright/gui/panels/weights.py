@@ -14,7 +14,11 @@ from boxwright_core.models.table import find_model
 def ask_for_settings(parent: QWidget, loaded: Loaded) -> dict[str, str]:
     """Those that the user changed."""
     title, settings = find_model(loaded.card.model).title, loaded.settings
-    form = Form(parent, f"{title} settings", "They hold until you choose other weights.")
+    form = Form(
+        parent,
+        f"{title} settings",
+        "Lengths are in metres. To go back, choose the plain weights in the toolbar.",
+    )
     readers: dict[str, Callable[[], str]] = {}
     for name, (value, choices) in settings.items():
         field: QComboBox | QLineEdit = QComboBox() if choices else QLineEdit(value)

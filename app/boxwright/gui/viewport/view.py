@@ -48,8 +48,11 @@ class Viewport(ScanView):
 
     def frame_selection(self) -> None:
         if len(boxes := self._session.selected_boxes):
-            self.camera.close_in(boxes.corners().reshape(-1, 3))
-            self.moved()
+            self.close_in(boxes)
+
+    def close_in(self, boxes: Boxes) -> None:
+        self.camera.close_in(boxes.corners().reshape(-1, 3))
+        self.moved()
 
     def look_from(self, azimuth: float, elevation: float) -> None:
         self.camera.azimuth, self.camera.elevation = np.radians([azimuth, elevation])
