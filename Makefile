@@ -9,7 +9,7 @@ run: .venv/.run
 
 test: lint
 	@scripts/system-packages test
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

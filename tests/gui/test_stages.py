@@ -100,8 +100,8 @@ def test_why_this_box_and_why_not_here(user):
     assert not session.shown and len(explorer.trace.boxes) == 0
     window.reviewing.compare_with(wanted)
     window.questioning.about_point(window.reviewing.others.centers[0])
-    assert window.banner.message.text().startswith("Low score: Its box, thing at")
-    assert explorer.key == "guesses" and explorer.target is not None
+    assert window.banner.message.text().startswith("Low score. Its box, thing at")
+    assert explorer.key == "boxes" and explorer.target is not None
     user.qtbot.mouseClick(window.banner.offer, LEFT)
     assert session.selected.label == "treasure"
     np.testing.assert_allclose(session.selected.center, wanted.centers[0], atol=1e-5)

@@ -151,7 +151,7 @@ def test_a_kitti_set_from_kitti_keeps_its_calibration_and_image_fields(kitti):
 
 def test_eval_follows_kittis_rules_on_kittis_labels(run, kitti, monkeypatch):
     truth = find_labelled_scans(kitti)[0].boxes()
-    monkeypatch.setattr("boxwright_core.engine.detector.Detector.detect", lambda *_: truth)
+    monkeypatch.setattr("boxwright_core.engine.scoring.explained", lambda *_: truth)
     rows = [line.split() for line in run("eval", kitti / "velodyne")[1].splitlines()]
     assert ["Car", "3d", "0.7", "0/1/1", "-", "100.0", "100.0"] in rows
     result = json.loads(run("eval", kitti, "--json")[1])

@@ -85,7 +85,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     collect_garbage_rarely()
     if hasattr(os, "nice"):
-        os.nice(10)  # the window comes first
+        os.nice(4)  # the window comes first
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the answers
     with suppress(EOFError, OSError):
