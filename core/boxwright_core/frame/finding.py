@@ -16,7 +16,7 @@ SAMPLE, FEWEST = 10_000, 500
 NEAR_ORIGIN, MAPPED = 100.0, 1e5
 FLOOR_AT_ZERO = 4.0
 SWEEP_THINNING = 3.5
-BUILDING_FIT, RIVAL_FIT = -2.5, -0.6  # the second is to beat one room in feet
+BUILDING_FIT, RIVAL_FIT = -1.2, -0.6  # the second is to beat one room in feet
 LEVEL_ENOUGH: dict[Place, float] = {"rooms": math.radians(4), "streets": math.radians(12)}
 """The models learnt from floors that lean, and from streets that climb."""
 

@@ -7,7 +7,8 @@ from boxwright.gui.session import Session
 from boxwright.gui.theme import plain_label
 from boxwright_core.words import counted
 
-QUIET_MILLISECONDS = 200  # showing the progress of a shorter job would only slow it down
+TICKS = 12
+QUIET_MILLISECONDS = 300  # showing the progress of a shorter job would only slow it down
 
 
 class StatusBar(QStatusBar):
@@ -21,10 +22,11 @@ class StatusBar(QStatusBar):
         self.frame.setToolTip("How the scan is read. Click to change it.")
         self.frame.setText("no scan")
         self.frame.setObjectName("quiet")
-        self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._bar = QProgressBar(maximum=TICKS, textVisible=False)
         self._bar.setFixedWidth(140)
-        self._patience = QTimer(self, singleShot=True, interval=QUIET_MILLISECONDS)
-        self._patience.timeout.connect(self._bar.show)
+        self._patience = QTimer(self, interval=QUIET_MILLISECONDS)
+        self._patience.timeout.connect(self._tick)
+        self._progress = ""
         self.addPermanentWidget(self.activity, 1)
         for widget in (self._bar, self.frame, self.saved, self._points, self.device):
             self.addPermanentWidget(widget)
@@ -34,12 +36,18 @@ class StatusBar(QStatusBar):
         if not is_busy:
             self._patience.stop()
             self._bar.hide()
+            self._progress = ""
         elif not self._patience.isActive():
             self._patience.start()
 
     def show_progress(self, text: str) -> None:
-        if self._bar.isVisible():
-            self.activity.setText(text)
+        self._progress = text
+
+    def _tick(self) -> None:
+        """Seldom, since in software each repainting takes a core from the work."""
+        self._bar.setValue(self._bar.value() % TICKS + 1)
+        self._bar.show()
+        self.activity.setText(self._progress or self.activity.text())
 
     def _refresh(self) -> None:
         session = self._session
