@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 
 from boxwright_kernels.language import (
@@ -23,7 +24,7 @@ from boxwright_kernels.runtime import as_rows, is_serial, launch, new_ints, on_g
 # The grid wraps round, so its size does not depend on the extent or the unit of the points.
 GRID = (64, 64, 8)
 CELLS = GRID[0] * GRID[1] * GRID[2]
-MOST_SEGMENTS, BLOCK = 256, 64
+MOST_SEGMENTS, BLOCK = 128, 64
 Cell: Any = ti.types.vector(3, Int)
 
 
@@ -37,7 +38,7 @@ class Groups(NamedTuple):
 def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Groups:
     """The first `limit` of (B, N, 3) points strictly within `radius` of (B, M, 3) centres."""
     points, centers = as_rows(points, 3), as_rows(centers, 3)
-    groups = _empty_groups(centers, limit)
+    groups = _new_groups(points, centers, limit)
     if points.numel() and centers.numel():
         if on_gpu(points):
             _group_by_segments(points, centers, radius, in_ball, groups)
@@ -52,7 +53,7 @@ def ball_query(points: Tensor, centers: Tensor, radius: float, limit: int) -> Gr
 def points_in_boxes(points: Tensor, boxes: Tensor, limit: int) -> Groups:
     """The first `limit` of (B, N, 3) points inside or on each of (B, M, 7) boxes."""
     points, boxes = as_rows(points, 3), as_rows(boxes, 7)
-    groups = _empty_groups(boxes, limit)
+    groups = _new_groups(points, boxes, limit)
     if points.numel() and boxes.numel():
         regions = box_regions(boxes)
         if on_gpu(points):
@@ -62,17 +63,20 @@ def points_in_boxes(points: Tensor, boxes: Tensor, limit: int) -> Groups:
     return groups
 
 
-def _empty_groups(regions: Tensor, limit: int) -> Groups:
+def _new_groups(points: Tensor, regions: Tensor, limit: int) -> Groups:
+    """For a program to fill, unless there are no points to run it on."""
     if limit < 1:
         raise ValueError("a group needs room for at least one point")
     shape = regions.shape[:2]
-    return Groups(new_ints(regions, *shape, limit).zero_(), new_ints(regions, *shape).zero_())
+    new = regions.new_empty if points.numel() else regions.new_zeros
+    return Groups(new((*shape, limit), dtype=torch.int32), new(shape, dtype=torch.int32))
 
 
 @func
 def _pad(indices: Static, b: Int, m: Int, count: Int) -> None:
+    first = ti.select(count > 0, indices[b, m, 0], 0)
     for slot in range(count, indices.shape[2]):
-        indices[b, m, slot] = indices[b, m, 0]
+        indices[b, m, slot] = first
 
 
 @func
@@ -111,7 +115,7 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
         for cell in range(CELLS):
             lists[b, cell, 1] = 0
         for m in range(centers.shape[1]):
-            home = _cell_of(centers[b, m], radius)
+            home, counts[b, m] = _cell_of(centers[b, m], radius), 0
             for step in range(27):
                 cell = _beside(home, step)
                 lists[b, cell, 1] = lists[b, cell, 1] + 1  # += would be atomic
@@ -141,8 +145,6 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
                     start = lists[b, cell, 0]
                     entries[b, entry], lists[b, cell, 0] = entries[b, start], start + 1
         for m in range(centers.shape[1]):
-            if counts[b, m] == 0:
-                indices[b, m, 0] = 0
             _pad(indices, b, m, counts[b, m])
 
 
@@ -170,8 +172,8 @@ def _group_by_segments(
     points: Tensor, regions: Tensor, reach: float, contains: Any, groups: Groups
 ) -> None:
     segments = min(-(-points.shape[1] // 32), MOST_SEGMENTS)
-    ends = new_ints(points, len(points), segments, regions.shape[1])
-    launch(_test_all_pairs, points, regions, regions.shape[2], reach, contains, ends, *groups)
+    found = new_ints(points, len(points), segments, regions.shape[1])
+    launch(_test_all_pairs, points, regions, regions.shape[2], reach, contains, found, *groups)
 
 
 @kernel
@@ -181,36 +183,35 @@ def _test_all_pairs(  # type: ignore[no-untyped-def]
     width: Static,
     reach: Float,
     contains: Static,
-    firsts: Ints3,
+    found: Ints3,
     indices: Ints3,
     counts: Ints2,
 ):
-    """For a GPU: count by segments of points, sum those, and let each segment fill its own slots.
+    """For a GPU: count by segments of points, and let each segment then fill its own slots.
 
     Neighbouring threads take neighbouring regions, so a whole warp reads the same point.
     """
     size, limit = points.shape[1], indices.shape[2]
-    span = (size + firsts.shape[1] - 1) // firsts.shape[1]
-    for b, segment, m in firsts:
+    span = (size + found.shape[1] - 1) // found.shape[1]
+    for b, segment, m in found:
         region = ti.Vector([regions[b, m, k] for k in ti.static(range(width))])
-        found = 0
+        count = 0
         for i in range(segment * span, ti.min((segment + 1) * span, size)):
-            found += contains(points[b, i], region, reach)
-        firsts[b, segment, m] = found
-    for b, m in counts:
-        total = 0
-        for segment in range(firsts.shape[1]):
-            found = firsts[b, segment, m]
-            firsts[b, segment, m] = ti.select(found > 0, total, limit)
-            total += found
-        counts[b, m] = ti.min(total, limit)
-    for b, segment, m in firsts:
+            count += contains(points[b, i], region, reach)
+        found[b, segment, m] = count
+    for b, segment, m in found:
         region = ti.Vector([regions[b, m, k] for k in ti.static(range(width))])
-        slot, i = firsts[b, segment, m], segment * span
-        while slot < limit and i < ti.min((segment + 1) * span, size):
+        slot, i = 0, segment * span
+        for earlier in range(segment):
+            slot += found[b, earlier, m]
+        stop = ti.min(slot + found[b, segment, m], limit)
+        if segment == found.shape[1] - 1:
+            counts[b, m] = stop
+        while slot < stop and i < size:
             if contains(points[b, i], region, reach):
                 indices[b, m, slot] = i
                 slot += 1
             i += 1
-    for b, m in counts:
-        _pad(indices, b, m, counts[b, m])
+    for b, m, slot in indices:
+        if slot >= counts[b, m]:
+            indices[b, m, slot] = ti.select(counts[b, m] > 0, indices[b, m, 0], 0)

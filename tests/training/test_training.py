@@ -16,11 +16,11 @@ from boxwright_core.models.cards import locate_weights, read_card
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
 from boxwright_core.training import wear
+from boxwright_core.training.feeding import batch_indices
 from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
 from boxwright_core.training.scenes import Sample, augment
 from boxwright_core.training.start import starting_weights
-from boxwright_core.training.trainer import batch_indices
 from tests.core.examples import GENERATORS
 
 VOTENET = find_model("votenet")

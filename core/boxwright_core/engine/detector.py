@@ -1,18 +1,21 @@
 """A loaded detector: scenes in, boxes or traces out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from torch import Tensor
 
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine import devices
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
+from boxwright_core.engine.replaying import Replayed
 from boxwright_core.engine.suppression import filled
 from boxwright_core.engine.survey import Contest, Survey
 from boxwright_core.engine.tiling import Column, Tile, columns_of, tiles_of
@@ -55,19 +58,11 @@ class Detector(LoadedModel):
     def surveys(self, scenes: Sequence[Scene]) -> list[Survey]:
         """The tiles of all the scenes share batches."""
         scenes = list(map(surface_of, scenes))
-        found: dict[Scene, list[Contest]] = {scene: [] for scene in scenes}
-        tiles = (
-            (scene, tile) for scene in found for tile in self._tiles(scene, self._columns(scene))
-        )
-        for batch in self._batches(tiles):
-            for (scene, _), contest in zip(batch, self._contests(batch)[1], strict=True):
-                found[scene].append(contest)
-        return [Survey(found[scene], self.card, scene.frame) for scene in scenes]
+        return self._surveys(scenes, {scene: self._columns(scene) for scene in scenes})
 
     def survey_of(self, scene: Scene, column: Column | None) -> Survey:
         """Of one part of a scan alone."""
-        contests = [self._contests([(scene, t)])[1][0] for t in self._tiles(scene, [column])]
-        return Survey(contests, self.card, scene.frame)
+        return self._surveys([scene], {scene: [column]})[0]
 
     def traced_survey(
         self, scene: Scene, on_stage: Lap = no_lap, near: ArrayLike | None = None
@@ -80,7 +75,10 @@ class Detector(LoadedModel):
         nearest = sorted(columns, key=lambda c: float(np.hypot(*c.center - focus)) if c else 0)
         for tile in self._tiles(scene, nearest):
             watch = Stopwatch(self._device, on_stage)
-            output, (contest,) = self._contests([(scene, tile)], watch)
+            with torch.inference_mode():
+                points = self._put(tile.input.points[None])
+                output = self._forward(points, watch)
+                (contest,) = _contests([(scene, tile)], self._decoded(output, points))
             if links < MOST_LINKS:
                 *stages, last = self._stages(output)
                 values = {**last.values, HAS_POINTS: first_cloud(contest.filled).astype(float)}
@@ -89,6 +87,19 @@ class Detector(LoadedModel):
                 links += sum(len(each.pairs) for stage in contest.stages for each in stage.links)
             found.setdefault(tile.column, []).append(contest)
         return Survey([c for contests in found.values() for c in contests], self.card, scene.frame)
+
+    @torch.inference_mode()
+    def _surveys(
+        self, scenes: Sequence[Scene], columns: Mapping[Scene, Sequence[Column | None]]
+    ) -> list[Survey]:
+        found: dict[Scene, list[Contest]] = {scene: [] for scene in columns}
+        tiles = ((scene, tile) for scene in columns for tile in self._tiles(scene, columns[scene]))
+        for batch in self._batches(tiles):
+            devices.activate(self._device)
+            proposed = self._propose(self._put(np.stack([t.input.points for _, t in batch])))
+            for (scene, _), contest in zip(batch, _contests(batch, proposed), strict=True):
+                found[scene].append(contest)
+        return [Survey(found[scene], self.card, scene.frame) for scene in scenes]
 
     def _columns(self, scene: Scene) -> Sequence[Column | None]:
         return columns_of(scene, self.card.input) or [None]
@@ -104,21 +115,28 @@ class Detector(LoadedModel):
             while batch := list(islice(alike, devices.batch_size(self._device))):
                 yield batch
 
-    @torch.inference_mode()
-    def _contests(
-        self, batch: Sequence[tuple[Scene, Tile]], lap: Lap = no_lap
-    ) -> tuple[Any, list[Contest]]:
-        """With the network's output."""
-        points = self._put(np.stack([tile.input.points for _, tile in batch]))
-        output = self._forward(points, lap)
+    @cached_property
+    def _propose(self) -> Callable[[Tensor], Sequence[Tensor]]:
+        def propose(points: Tensor) -> Sequence[Tensor]:
+            return self._decoded(self._forward(points), points)
+
+        is_replayed = self._device.type == "cuda" and self._family.can_be_replayed
+        return Replayed(propose) if is_replayed else propose
+
+    def _decoded(self, output: Any, points: Tensor) -> Sequence[Tensor]:
+        """The fields of `Proposals`, and whether each proposal holds points."""
         proposals = self._family.decode(output, self._config)
-        has_points = filled(proposals, points[..., :3], self.card.suppression)
-        return output, [
-            Contest(
-                Proposals(*(part[row, None] for part in proposals)),
-                has_points[row, None],
-                np.linalg.solve(scene.file_from_working, tile.input.file_from_model),
-                tile.column,
-            )
-            for row, (scene, tile) in enumerate(batch)
-        ]
+        return (*proposals, filled(proposals, points[..., :3], self.card.suppression))
+
+
+def _contests(batch: Sequence[tuple[Scene, Tile]], decoded: Sequence[Tensor]) -> list[Contest]:
+    *proposals, has_points = decoded
+    return [
+        Contest(
+            Proposals(*(part[row, None] for part in proposals)),
+            has_points[row, None],
+            np.linalg.solve(scene.file_from_working, tile.input.file_from_model),
+            tile.column,
+        )
+        for row, (scene, tile) in enumerate(batch)
+    ]

@@ -67,6 +67,6 @@ def _merged(proposals: Proposals, agreement: Tensor) -> Proposals:
     quarters = (turns / (torch.pi / 2)).round()
     crosswise = weights * (quarters % 2)  # their lengths lie along this box's width
     merged = weights @ boxes
-    merged[..., 3:5] += crosswise @ (boxes[..., [4, 3]] - boxes[..., 3:5])
+    merged[..., 3:5] += crosswise @ (boxes[..., 3:5].flip(2) - boxes[..., 3:5])
     merged[..., 6] = yaws + (weights * (turns - quarters * (torch.pi / 2))).sum(2)
     return Proposals(merged, objectness, weights @ probabilities)

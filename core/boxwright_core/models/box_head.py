@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from boxwright_core.models.family import Templates
+from boxwright_core.models.layers import constant
 
 Part = TypeVar("Part")
 ROUNDING = 4e-6
@@ -59,7 +60,7 @@ def signed_sizes(head: Head[Tensor], code: BoxCode, templates: Tensor | None = N
         return head.size_residuals
     templates = _likeliest(head.size_logits) if templates is None else templates
     residuals = choose(head.size_residuals.unflatten(-1, (-1, 3)), templates)
-    return residuals.new_tensor(code.mean_sizes)[templates] * (1 + residuals)
+    return constant(code.mean_sizes, residuals.device)[templates] * (1 + residuals)
 
 
 def _likeliest(logits: Tensor) -> Tensor:

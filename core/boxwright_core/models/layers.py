@@ -1,8 +1,9 @@
 """The pointwise layers that every network is made of. Channels come last."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -105,6 +106,13 @@ class SharedMLP(nn.Module):
         if self.output is not None:
             rows = self.output(rows).float()
         return rows.reshape(*features.shape[:-1], -1)
+
+
+@cache
+def constant(values: tuple[Any, ...], device: torch.device) -> Tensor:
+    """Made once, since each copy to a GPU waits for it, and cannot be recorded."""
+    with torch.inference_mode(False):  # training may be the next to ask
+        return torch.tensor(values, device=device)
 
 
 def flat_indices(indices: Tensor, size: int) -> Tensor:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from boxwright_core.engine.devices import has_bfloat16
@@ -16,6 +15,7 @@ from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import build_network, config_of
 from boxwright_core.training.courses import COURSES
+from boxwright_core.training.feeding import Batches
 from boxwright_core.training.objects import evened_out
 from boxwright_core.training.plan import Recipe
 
@@ -35,11 +35,13 @@ class Trainer:
     ) -> None:
         """Levels of the backbone with `borrowed` tensors are held still in the head start."""
         self.step, self.seconds = 0, 0.0
-        self._card, self._samples, self.recipe, self._device = start.card, samples, recipe, device
+        self._card, self.recipe, self._device = start.card, recipe, device
         model = find_model(start.card.model)
-        self._family, self._course = model.family(), COURSES[model.task]
+        self._family = model.family()
         if self._family.own_fronts is not None:
-            self._samples = evened_out(samples)
+            samples = evened_out(samples)
+        self._batches = Batches(COURSES[model.task], samples, start.card, recipe)
+        self._feed = self._batches.feed(range(recipe.steps), device)
         self._config = config_of(start.card)
         self._network = build_network(start).to(device).train()
         self._optimisers = _optimisers(self._network, recipe)
@@ -55,7 +57,7 @@ class Trainer:
 
     def take_step(self) -> float:
         """Learn from one batch, and return its loss."""
-        recipe, (points, targets) = self.recipe, self._batch(self.step)
+        recipe, (points, targets) = self.recipe, next(self._feed)
         for level in self._held:
             learns = self.fraction_done >= recipe.head_start
             level.requires_grad_(learns).train(learns)
@@ -80,8 +82,8 @@ class Trainer:
         known, classes = [], []
         fronts = self._network.eval().get_buffer("fronts")
         with torch.no_grad():
-            for step in range(min(CALIBRATION_BATCHES, len(self._samples))):
-                points, labels = self._batch(step)
+            steps = range(min(CALIBRATION_BATCHES, len(self._batches.samples)))
+            for points, labels in self._batches.feed(steps, self._device):
                 known.append(self._family.own_fronts(self._network(points), labels, self._config))
                 classes.append(labels.classes)
         for index in range(len(fronts)):
@@ -93,14 +95,6 @@ class Trainer:
                     seen[alike[alike.sum(1).argmax()]].sum(0), dim=0
                 )
         self._network.train()
-
-    def _batch(self, step: int) -> tuple[torch.Tensor, Any]:
-        recipe = self.recipe
-        chosen = batch_indices(step, recipe.batch_size, len(self._samples), recipe.seed)
-        random = np.random.default_rng([recipe.seed, 1, step])
-        arrays = self._course.batch([self._samples[index] for index in chosen], self._card, random)
-        points, *targets = (torch.from_numpy(array).to(self._device) for array in arrays)
-        return points, self._course.targets(*targets)
 
     def save_checkpoint(self, path: Path, fingerprint: str) -> None:
         state = {
@@ -121,17 +115,10 @@ class Trainer:
                     "it is of other scans, labels or settings; delete it to restart"
                 )
             self.step, self.seconds = state["step"], state["seconds"]
+            self._feed = self._batches.feed(range(self.step, self.recipe.steps), self._device)
             self._network.load_state_dict(state["network"])
             for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
                 optimiser.load_state_dict(saved)
-
-
-def batch_indices(step: int, batch_size: int, count: int, seed: int) -> list[int]:
-    """Each sample comes once an epoch. Only the step decides, so a resumed run is the same."""
-    first, last = step * batch_size, (step + 1) * batch_size - 1
-    epochs = range(first // count, last // count + 1)
-    order = np.concatenate([np.random.default_rng([seed, 0, e]).permutation(count) for e in epochs])
-    return [int(index) for index in order[first % count :][:batch_size]]
 
 
 def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:

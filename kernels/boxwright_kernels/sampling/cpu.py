@@ -28,6 +28,7 @@ from boxwright_kernels.runtime import is_serial, launch, new_ints
 from boxwright_kernels.sampling.buckets import (
     distance_bits,
     distance_to_bounds,
+    lowest_bit,
     morton_cell,
     starting_distance,
 )
@@ -191,7 +192,7 @@ def _lower(
             nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
             touched |= ti.select(nearest < largest[lane], 1 << lane, 0)
         while touched:
-            lane = _lowest_bit(touched)
+            lane = lowest_bit(touched)
             touched &= touched - 1
             child = number * LANES + lane
             distances[b, node][lane], indices[b, node][lane] = _lower(
@@ -204,8 +205,3 @@ def _lower(
 def _farthest_lane(distances: Lanes, indices: Lanes) -> ti.math.ivec2:
     largest = distances.max()
     return ti.math.ivec2(largest, ti.select(distances == largest, indices, INT_MAX).min())
-
-
-@func
-def _lowest_bit(mask: Int) -> Int:
-    return ti.math.popcnt((mask & -mask) - 1)

@@ -10,7 +10,7 @@ from boxwright_core.models.box_head import Head, boxes_of, signed_sizes
 from boxwright_core.models.family import Proposals
 from boxwright_core.models.groupfree.config import GroupFreeConfig
 from boxwright_core.models.groupfree.decoder import DecoderLayer
-from boxwright_core.models.layers import Dense, SharedMLP, best_survivors, gather
+from boxwright_core.models.layers import Dense, SharedMLP, best_survivors, constant, gather
 
 SAME_CENTER = 0.05
 FAINTEST_LOGIT = -16.0  # fainter weights would become denormal numbers, which are slow
@@ -87,7 +87,7 @@ class GroupFree(nn.Module):
         """Attention that starts out local is learnt in far fewer steps."""
         if not self.config.locality:
             return None
-        slopes = asking.new_tensor(self.config.locality)
+        slopes = constant(self.config.locality, asking.device)
         bias = _distances(asking, asked)[:, None] * -slopes[:, None, None]
         bias.clamp_(min=FAINTEST_LOGIT)
         device = bias.device.type

@@ -9,7 +9,7 @@ from torch.nn import functional
 from boxwright_core.models.backbone import Backbone, Lap, Seeds, no_lap, prefix
 from boxwright_core.models.box_head import Head, boxes_of
 from boxwright_core.models.family import Proposals
-from boxwright_core.models.layers import SharedMLP, gather
+from boxwright_core.models.layers import SharedMLP, constant, gather
 from boxwright_core.models.set_abstraction import Level, SetAbstraction
 from boxwright_core.models.votenet.config import VoteNetConfig
 from boxwright_kernels import farthest_points
@@ -72,10 +72,12 @@ class VotingNetwork(nn.Module):
             case "seed_fps":
                 return prefix(votes, count) * config.vote_factor
             case "random":
-                # Seeded outside training, so that a scene always gives the same boxes.
-                generator = None if self.training else torch.Generator().manual_seed(0)
-                picks = torch.randint(vote_count, (count,), generator=generator)
-                return picks.to(votes.device).expand(batch, count)
+                if self.training:
+                    return torch.randint(vote_count, (count,)).to(votes.device).expand(batch, count)
+                # Seeded, so that a scene always gives the same boxes.
+                generator = torch.Generator().manual_seed(0)
+                picks = torch.randint(vote_count, (count,), generator=generator).tolist()
+                return constant(tuple(picks), votes.device).expand(batch, count)
 
 
 class VoteNet(VotingNetwork):
