@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from boxwright_core.arrays import Floats
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.fusion import remesh
+from boxwright_core.synth.geometry import Pose
 from boxwright_core.synth.palette import WHITE
 from boxwright_core.synth.room import Room, draw_outline
-from boxwright_core.synth.shape import Pose, Shape
+from boxwright_core.synth.shape import Shape
 from boxwright_core.synth.shapes.clutter import masonry
 from boxwright_core.synth.surfaces import Furniture, Surface, join, plain_surface
 from boxwright_core.synth.visibility import View, visible

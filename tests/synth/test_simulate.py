@@ -9,7 +9,7 @@ import pytest
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.synth import CLASSES, PARTS, PLACES, SimulatedScan, simulate_room
-from boxwright_core.synth.shape import Pose
+from boxwright_core.synth.geometry import Pose
 
 Sensor = Literal["handheld", "frame"]
 SENSORS = ("handheld", "frame")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Pose
+from boxwright_core.synth.geometry import Pose
 from boxwright_core.synth.street import STREET_CLASSES, casting, simulate_street
 from boxwright_core.synth.street.forms import BALL, BLOCK, DRUM, Hull
 from boxwright_core.synth.street.layout import build_street

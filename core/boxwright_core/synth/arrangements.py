@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Pose, Shape, divide, side_by_side, span
+from boxwright_core.synth.geometry import Pose, divide, span
+from boxwright_core.synth.shape import Shape, side_by_side
 from boxwright_core.synth.shapes import clutter, openings, plumbing, seating, storage, tables
 
 Maker = Callable[[Dice], Shape]

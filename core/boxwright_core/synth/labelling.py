@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from boxwright_core.arrays import Floats, Ints
-from boxwright_core.synth.shape import Placed, Pose
+from boxwright_core.synth.geometry import Pose
+from boxwright_core.synth.shape import Placed
 from boxwright_core.synth.surfaces import Surface
 
 MAX_BOXES = 64

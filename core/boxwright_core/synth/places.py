@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from boxwright_core.synth import arrangements as sets
 from boxwright_core.synth.arrangements import Maker
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import Pose, Span, span
 from boxwright_core.synth.room import Room, draw_outline
-from boxwright_core.synth.shape import Pose, Shape, Span, span
+from boxwright_core.synth.shape import Shape
 from boxwright_core.synth.shapes import clutter, openings, plumbing, seating, storage, tables
 
 Step = Callable[[Room], object]

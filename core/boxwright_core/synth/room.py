@@ -9,7 +9,8 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Placed, Pose, Shape, Span, span
+from boxwright_core.synth.geometry import Pose, Span, span
+from boxwright_core.synth.shape import Placed, Shape
 
 Point = tuple[float, float]
 Volume = tuple[float, float, float, float, float, float]  # low and high in x, then y, then z
@@ -86,7 +87,7 @@ class Room:
         if not (self._is_free(volume) and all(self.contains(*corner) for corner in corners)):
             return False
         self._taken.append(volume)
-        self._placed.append((shape, pose))
+        self._placed.append(Placed(shape, pose))
         return True
 
     def on_wall(

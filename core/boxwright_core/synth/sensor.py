@@ -8,8 +8,8 @@ import numpy as np
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.fusion import distort, remesh, with_phantoms
+from boxwright_core.synth.geometry import Pose
 from boxwright_core.synth.room import Room
-from boxwright_core.synth.shape import Pose
 from boxwright_core.synth.surfaces import Surface
 from boxwright_core.synth.visibility import View, visible
 from boxwright_core.synth.vocabulary import PARTS

@@ -3,52 +3,16 @@
 A shape has its back at x = 0, faces +x, is centred on y = 0 and stands on z = 0.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from boxwright_core.arrays import Floats
+from boxwright_core.synth.geometry import Pose, Span, span
 from boxwright_core.synth.palette import WHITE, Color
 from boxwright_core.synth.vocabulary import PARTS, Label, Part
 
-Span = tuple[float, float]
-
 MAX_DENSITY = 3000  # the most points that are ever asked of a square metre
-
-
-def span(size: float, centre: float = 0.0) -> Span:
-    return centre - size / 2, centre + size / 2
-
-
-def divide(whole: Span, count: int, gap: float = 0.0) -> list[Span]:
-    step = (whole[1] - whole[0]) / count
-    return [span(step - gap, whole[0] + (index + 0.5) * step) for index in range(count)]
-
-
-class Pose(NamedTuple):
-    x: float = 0.0
-    y: float = 0.0
-    z: float = 0.0
-    yaw: float = 0.0
-
-    def locate(self, x: float, y: float) -> tuple[float, float]:
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return self.x + cos * x - sin * y, self.y + sin * x + cos * y
-
-    def then(self, local: "Pose") -> "Pose":
-        return Pose(*self.locate(local.x, local.y), self.z + local.z, self.yaw + local.yaw)
-
-    def turn(self, vectors: Floats) -> Floats:
-        """Rotate (3, N) vectors."""
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], np.float32) @ vectors
-
-    def move(self, points: Floats) -> Floats:
-        """Rotate and shift (3, N) points."""
-        return self.turn(points) + np.array(self[:3], np.float32)[:, None]
 
 
 class Block(NamedTuple):
@@ -97,7 +61,7 @@ class Shape:
     glare: float = 0.0  # from 0 to 1: how badly glass or gloss spoils its scan
     blocks: list[Block] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
-    children: list[tuple["Shape", Pose]] = field(default_factory=list)
+    children: list["Placed"] = field(default_factory=list)
     wall_cuts: list[tuple[Span, Span]] = field(default_factory=list)  # y and z of wall replaced
 
     @property
@@ -147,13 +111,13 @@ class Shape:
 
     def add(self, child: "Shape", x: float = 0.0, y: float = 0.0, z: float = 0.0) -> None:
         """Attach a child that faces the same way, by the middle of its back."""
-        self.children.append((child, Pose(x, y, z)))
+        self.children.append(Placed(child, Pose(x, y, z)))
         if x < 0.1:
             self.wall_cuts += child.cuts_at(y, z)
 
     def add_turned(self, child: "Shape", centre: Pose) -> None:
         """Attach a child by the middle of its footprint."""
-        self.children.append((child, child.centred(centre)))
+        self.children.append(Placed(child, child.centred(centre)))
 
     def centred(self, centre: Pose) -> Pose:
         return centre.then(Pose(-self.depth / 2))
@@ -161,14 +125,16 @@ class Shape:
     def cuts_at(self, y: float, z: float) -> list[tuple[Span, Span]]:
         return [((y0 + y, y1 + y), (z0 + z, z1 + z)) for (y0, y1), (z0, z1) in self.wall_cuts]
 
-    def flatten(self, pose: Pose) -> Iterator[tuple["Shape", Pose]]:
+    def flatten(self, pose: Pose) -> Iterator["Placed"]:
         if self.blocks or self.sheets:
-            yield self, pose
+            yield Placed(self, pose)
         for child, local in self.children:
             yield from child.flatten(pose.then(local))
 
 
-Placed = tuple[Shape, Pose]
+class Placed(NamedTuple):
+    shape: Shape
+    pose: Pose
 
 
 def side_by_side(*shapes: Shape, gap: float = 0.0) -> Shape:

@@ -59,7 +59,7 @@ def simulate_room(
     rooms = build_rooms(dice, place)
     placed = [item for room in rooms for item in room.contents()]
     if library is not None:
-        placed = [(library.stand_in(shape), pose) for shape, pose in placed]
+        placed = [Placed(library.stand_in(shape), pose) for shape, pose in placed]
 
     if sensor == "handheld":
         whole = _sample(dice, rooms, placed)
@@ -69,7 +69,7 @@ def simulate_room(
 
     owners, boxes = find_boxes(placed, whole, seen, complete=sensor == "frame")
     seen = seen.take(dice.bulk.permutation(len(seen.owners))[:points])
-    classes = np.array([CLASSES.index(str(placed[owner][0].label)) for owner in owners], np.int64)
+    classes = np.array([CLASSES.index(placed[owner].shape.label) for owner in owners], np.int64)
     rows = np.full(len(placed) + 1, UNLABELLED)  # the last is for the shell, whose owner is -1
     rows[owners] = np.arange(len(owners))
     instances = rows[seen.owners]

@@ -3,8 +3,9 @@
 import math
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import Pose, Span, span
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, LEAF, PAINT, STEEL, WHITE, WOOD
-from boxwright_core.synth.shape import Pose, Shape, Span, span
+from boxwright_core.synth.shape import Shape
 
 
 def oddment(dice: Dice, size: float) -> Shape:

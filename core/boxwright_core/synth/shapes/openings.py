@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import Pose, Span, divide, span
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, FLOORING, PAINT, SKY, STEEL, WHITE, WOOD
-from boxwright_core.synth.shape import MAX_DENSITY, Pose, Shape, Sheet, Span, divide, span
+from boxwright_core.synth.shape import MAX_DENSITY, Placed, Shape, Sheet
 from boxwright_core.synth.vocabulary import PARTS, Label
 
 WALL_THICKNESS = 0.13
@@ -37,7 +38,7 @@ def doorway(dice: Dice, *, with_leaf: bool) -> Shape:
         hinge = Pose(0.02, side * width / 2, 0, side * angle)
         if dice.chance(0.2):
             hinge = hinge._replace(x=-WALL_THICKNESS, yaw=-hinge.yaw)
-        frame.children.append((leaf, hinge.then(Pose(y=-side * width / 2))))
+        frame.children.append(Placed(leaf, hinge.then(Pose(y=-side * width / 2))))
         if dice.chance(0.4):  # many frames were labelled as wall
             frame.label = None
     return frame

@@ -1,8 +1,9 @@
 """Toilets, baths, sinks and the worktops that sinks are set in."""
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import span
 from boxwright_core.synth.palette import FLOORING, PAINT, STEEL, WHITE
-from boxwright_core.synth.shape import Shape, span
+from boxwright_core.synth.shape import Shape
 
 
 def toilet(dice: Dice) -> Shape:

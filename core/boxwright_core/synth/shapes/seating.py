@@ -3,8 +3,9 @@
 import math
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import divide, span
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, STEEL, WHITE, WOOD
-from boxwright_core.synth.shape import Shape, divide, span
+from boxwright_core.synth.shape import Shape
 
 
 def side_chair(dice: Dice) -> Shape:

@@ -1,8 +1,9 @@
 """Cabinets, shelves, bins, and the appliances that look like them."""
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import Span, divide, span
 from boxwright_core.synth.palette import CHARCOAL, FABRIC, PAINT, STEEL, WHITE, WOOD
-from boxwright_core.synth.shape import Shape, Span, divide, span
+from boxwright_core.synth.shape import Shape
 from boxwright_core.synth.shapes.clutter import oddment
 from boxwright_core.synth.vocabulary import Label
 

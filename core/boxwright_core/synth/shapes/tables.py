@@ -1,8 +1,9 @@
 """Tables and desks."""
 
 from boxwright_core.synth.dice import Dice
+from boxwright_core.synth.geometry import divide, span
 from boxwright_core.synth.palette import PAINT, STEEL, WOOD
-from boxwright_core.synth.shape import Shape, divide, span
+from boxwright_core.synth.shape import Shape
 
 
 def table(dice: Dice, depth: float, width: float, height: float, oval: float = 0.0) -> Shape:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from boxwright_core.synth.shape import Span
+from boxwright_core.synth.geometry import Span
 from boxwright_core.synth.street import people, plants, structures, vehicles
 from boxwright_core.synth.street.site import Mix
 

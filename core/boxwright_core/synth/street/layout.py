@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Span, divide, span
+from boxwright_core.synth.geometry import Span, divide, span
 from boxwright_core.synth.street.districts import (
     DISTRICTS,
     FURNITURE,

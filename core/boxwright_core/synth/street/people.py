@@ -3,7 +3,7 @@
 import math
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import divide, span
+from boxwright_core.synth.geometry import divide, span
 from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import BALL, DRUM, WHEEL
 from boxwright_core.synth.street.things import Material, Thing, Triple, matt

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Pose, Span
+from boxwright_core.synth.geometry import Pose, Span
 from boxwright_core.synth.street.terrain import Terrain
 from boxwright_core.synth.street.things import Maker, Thing
 

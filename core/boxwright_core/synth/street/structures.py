@@ -1,7 +1,7 @@
 """Buildings, barriers and street furniture. Long things run along x and front on to -y."""
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import divide, span
+from boxwright_core.synth.geometry import divide, span
 from boxwright_core.synth.street.forms import BALL, BLOCK, DRUM, GABLE, Form
 from boxwright_core.synth.street.things import Material, Thing, matt
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Pose, Span
+from boxwright_core.synth.geometry import Pose, Span
 from boxwright_core.synth.street.draws import normal
 
 

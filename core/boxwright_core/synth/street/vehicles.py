@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.shape import Span
+from boxwright_core.synth.geometry import Span
 from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import (
     BALL,
