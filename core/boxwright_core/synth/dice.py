@@ -1,4 +1,7 @@
-"""Seeded randomness: single draws for building things, and smooth fields for spoiling them."""
+"""Seeded randomness: single draws for building things, and smooth fields for spoiling them.
+
+Every draw shifts all that follow, so to add, drop or reorder one changes every seed's scan.
+"""
 
 import random
 from collections.abc import Mapping
@@ -24,6 +27,10 @@ class Dice:
     def around(self, reach: float) -> float:
         return self(-reach, reach)
 
+    def normal(self, mean: float, deviation: float) -> float:
+        """A bell-shaped draw that never strays past three deviations."""
+        return mean + self.around(deviation) + self.around(deviation) + self.around(deviation)
+
     def chance(self, probability: float) -> bool:
         return self._single.random() < probability
 
@@ -40,10 +47,24 @@ class Dice:
         """An array of float32 in [0, 1)."""
         return self.bulk.random(shape, dtype=np.float32)
 
+    def grain(self, *shape: int) -> Floats:
+        """An array of float32 from the standard normal distribution."""
+        return self.bulk.standard_normal(shape, dtype=np.float32)
+
     def field(self, points: Floats, wavelength: float) -> Floats:
         """Smooth noise of about unit variance at (D, N) points."""
         waves = 6
-        frequencies = self.bulk.standard_normal((waves, len(points)), dtype=np.float32)
+        frequencies = self.grain(waves, len(points))
         phases = (frequencies * (4 / wavelength)) @ points + 2 * np.pi * self.uniform(waves, 1)
         noise: Floats = np.sin(phases).sum(axis=0) * (2 / waves) ** 0.5
         return noise
+
+    def patchy(self, points: Floats, wavelength: float) -> Floats:
+        """Roughly uniform draws between 0 and 1 at (3, N) points, alike where points are close.
+
+        Real sensors lose whole patches of a door or a window, and real foliage comes in tufts.
+        """
+        grain = self.grain(points.shape[1])
+        bell = 0.88 * self.field(points, wavelength) + 0.47 * grain
+        luck: Floats = 1 / (1 + np.exp(-1.7 * bell))  # close to the normal distribution function
+        return luck

@@ -62,9 +62,7 @@ def distort(dice: Dice, surface: Surface, glare: Floats) -> Surface:
     hurried = dice(0, 0.014) * np.maximum(dice.field(points, 2.5), 0)  # seen briefly, or from afar
     drift += (dice(0.0005, 0.003) + hurried + 0.025 * glare) * warp(0.4)
     drift *= carelessness
-    grain = (
-        carelessness * dice(0.0003, 0.003) * dice.bulk.standard_normal(len(glare), dtype=np.float32)
-    )
+    grain = carelessness * dice(0.0003, 0.003) * dice.grain(len(glare))
     if dice.chance(0.3):  # a badly closed loop leaves a second copy of some surfaces
         ghosts = (dice.field(points, 4.0) > 1.1) & (dice.uniform(len(glare)) < 0.4)
         drift += ghosts * (0.14 * dice.uniform(3, 1) - 0.07)

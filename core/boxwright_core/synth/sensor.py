@@ -56,7 +56,7 @@ def snapshot(dice: Dice, surface: Surface, view: View, glare: Floats) -> Surface
     surface = surface.take(np.flatnonzero(visible(surface.points, surface.normals, view)))
     rays = view.rays(surface.points)
     distance: Floats = np.linalg.norm(rays, axis=0)
-    noise = dice(0.0008, 0.002) * dice.bulk.standard_normal(len(distance), dtype=np.float32)
+    noise = dice(0.0008, 0.002) * dice.grain(len(distance))
     surface = surface._replace(points=surface.points + rays * (noise * distance))
     hit = dice.uniform(len(distance)) * distance**2 < 3.0**2
     return surface.take(np.flatnonzero(hit & _returns(dice, surface, glare)))

@@ -7,7 +7,6 @@ import numpy as np
 
 from boxwright_core.arrays import Bools, Floats, Ints
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.street.draws import patchy_luck
 from boxwright_core.synth.street.forms import Crossing
 from boxwright_core.synth.street.lidar import Lidar
 from boxwright_core.synth.street.scenery import Scenery
@@ -36,7 +35,7 @@ def cast(dice: Dice, lidar: Lidar, terrain: Terrain, scenery: Scenery) -> Echoes
         solids, rays = _candidates(lidar, scenery)
         solids, rays, crossing = _cross(lidar, scenery, solids, rays)
         entries = lidar.directions.reshape(3, -1).take(rays, axis=1) * crossing.enters
-        luck = patchy_luck(dice, entries, dice(0.4, 1.0))
+        luck = dice.patchy(entries, dice(0.4, 1.0))
         distances, brightness = _stop(dice, crossing, scenery.materials[:, solids], luck)
         np.minimum.at(ranges.reshape(-1), rays, distances)
         nearest = (distances == ranges.take(rays)) & np.isfinite(distances)

@@ -18,7 +18,6 @@ from boxwright_core.synth.street.districts import (
     YARDS,
     District,
 )
-from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.site import REACH, Mix, Site
 from boxwright_core.synth.street.terrain import Side, Terrain
 
@@ -87,7 +86,7 @@ def _add_junction(site: Site, junction: Span, *, deserted: bool) -> None:
         for (start, end), yaw in zip(divide(junction, 2), (-_SQUARE, _SQUARE), strict=True):
             across, headway = dice(-50, -35), dice.pick(6, 30, 60)
             while across < 45:
-                site.put(TRAFFIC, (start + end) / 2, across, normal(dice, yaw, 0.06))
+                site.put(TRAFFIC, (start + end) / 2, across, dice.normal(yaw, 0.06))
                 across += 5.5 + dice(0, headway)
         for mix in (TRAFFIC, RIDING, ON_FOOT):
             if dice.chance(0.5):  # turning or crossing
@@ -130,14 +129,14 @@ def _add_people(site: Site, district: District, side: Side) -> None:
     dice = site.dice
     for _ in range(round(district.people * dice(0, 3.0))):
         across = side.sign * dice.pick(dice(0, side.edge), dice(side.edge - 1, side.boundary))
-        yaw = normal(dice, dice.pick(0, math.pi), 0.15)
+        yaw = dice.normal(dice.pick(0, math.pi), 0.15)
         site.put(RIDING, dice.around(50), across, yaw)
     for _ in range(round(district.people * dice(0, 4.2))):
         along, yaw = dice.around(45), _any_yaw(dice)
         across = side.sign * dice(0 if dice.chance(0.2) else side.edge + 0.4, side.boundary + 0.5)
         for member in range(dice.pick(1, 1, 1, 2, 2, 4)):
             place = along + dice.around(0.6 * member), across + dice.around(0.9 * member)
-            site.put(ON_FOOT, *place, normal(dice, yaw, 0.2))
+            site.put(ON_FOOT, *place, dice.normal(yaw, 0.2))
 
 
 def _add_surroundings(site: Site, district: District, roadside: _Roadside) -> None:
@@ -167,4 +166,4 @@ def _any_yaw(dice: Dice) -> float:
     """Mostly square to the road."""
     if dice.chance(0.35):
         return dice.around(math.pi)
-    return normal(dice, dice.count(0, 3) * _SQUARE, 0.08)
+    return dice.normal(dice.count(0, 3) * _SQUARE, 0.08)

@@ -8,7 +8,6 @@ import numpy as np
 
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.synth.dice import Dice
-from boxwright_core.synth.street.draws import normal, patchy_luck
 
 _BEAM_SHARES = {16: 7, 32: 16, 64: 70, 128: 7}
 _MAX_RANGE = 120.0
@@ -40,15 +39,15 @@ class Lidar:
         gains = dice(120, 175) * (0.85 + 0.3 * dice.uniform(len(ranges), 1))
         fading = ranges * ranges / (gains * gains * strengths + 1e-6)
         chances = np.minimum(0.08 + 10 * strengths, dice(0.98, 1)) / (1 + fading * fading * fading)
-        luck = patchy_luck(dice, (self.directions * ranges).reshape(3, -1), dice(0.5, 1.5))
+        luck = dice.patchy((self.directions * ranges).reshape(3, -1), dice(0.5, 1.5))
         detected: Bools = (luck.reshape(ranges.shape) < chances) & (ranges < _MAX_RANGE)
         return detected
 
     def measure(self, dice: Dice, ranges: Floats, detected: Bools) -> Floats:
         """(N, 3) points, with noise on each range and a calibration error on each beam."""
         beams, columns = np.nonzero(detected)
-        errors = dice.bulk.standard_normal((3, len(ranges)), dtype=np.float32)[:, beams]
-        noise = dice.bulk.standard_normal(len(beams), dtype=np.float32)
+        errors = dice.grain(3, len(ranges))[:, beams]
+        noise = dice.grain(len(beams))
         measured = ranges[detected] + dice(0.008, 0.025) * noise + dice(0.003, 0.025) * errors[0]
         elevations = self.elevations[beams] + dice(0, 0.0005) * errors[1]
         azimuths = self.azimuths[columns] + 0.25 * self.step * errors[2]
@@ -78,7 +77,7 @@ def draw_lidar(dice: Dice, beams: int | None, field_of_view: float) -> Lidar:
         np.radians(elevations, dtype=np.float32),
         np.radians(azimuths, dtype=np.float32),
         math.radians(step),
-        normal(dice, 1.73, 0.03) if dice.chance(0.8) else dice(1.5, 2.3),
+        dice.normal(1.73, 0.03) if dice.chance(0.8) else dice(1.5, 2.3),
         lift,
     )
 

@@ -4,15 +4,14 @@ import math
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.geometry import divide, span
-from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import BALL, DRUM, WHEEL
 from boxwright_core.synth.street.things import Material, Thing, Triple, matt
 
 
 def pedestrian(dice: Dice) -> Thing:
-    height = dice(1.15, 1.55) if dice.chance(0.06) else normal(dice, 1.74, 0.09)
+    height = dice(1.15, 1.55) if dice.chance(0.06) else dice.normal(1.74, 0.09)
     stride = dice(0, 0.08) if dice.chance(0.3) else dice(0.05, 0.42)
-    length, width = dice(0.5, 0.75) + stride, normal(dice, 0.64, 0.08)
+    length, width = dice(0.5, 0.75) + stride, dice.normal(0.64, 0.08)
     thing = Thing(length, width, height + dice(0, 0.06), "Pedestrian")
     coat, trousers, girth = _cloth(dice), _cloth(dice), dice(0.85, 1.25) * height / 1.74
     hip, neck = (0.0, 0.0, 0.52 * height), (dice(-0.02, 0.09), 0.0, 0.84 * height)
@@ -53,7 +52,7 @@ def cyclist(dice: Dice) -> Thing:
 
 
 def bicycle(dice: Dice) -> Thing:
-    thing = Thing(normal(dice, 1.76, 0.1), normal(dice, 0.6, 0.07), 1.1)
+    thing = Thing(dice.normal(1.76, 0.1), dice.normal(0.6, 0.07), 1.1)
     frame, spokes, axle = matt(dice), matt(dice, dice(0.3, 0.75)), thing.length / 2 - 0.35
     for x in (axle, -axle):
         thing.stand(WHEEL, (0.7, 0.07, 0.7), spokes, (x, 0, 0))

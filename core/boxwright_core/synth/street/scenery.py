@@ -9,6 +9,7 @@ from boxwright_core.arrays import Floats, Ints
 from boxwright_core.synth.street.forms import Form
 from boxwright_core.synth.street.site import Placed
 from boxwright_core.synth.street.terrain import Terrain
+from boxwright_core.transforms import turns_about
 
 
 class Scenery(NamedTuple):
@@ -39,7 +40,7 @@ def assemble(placed: Sequence[Placed], terrain: Terrain, eye_height: float) -> S
     owners = owner_column[:, 0].astype(np.intp)
     poses = ground_poses(placed, terrain, eye_height)
     world_from_thing = _orientations(poses, terrain)[owners]
-    thing_from_form = _rotations(leans[:, 0], 2, 0) * sizes[:, None] / 2
+    thing_from_form = turns_about(1, leans[:, 0]) * sizes[:, None] / 2
     return Scenery(
         list(runs),
         np.cumsum([len(run) for run in runs.values()], dtype=np.intp),
@@ -56,13 +57,4 @@ def _orientations(poses: Floats, terrain: Terrain) -> Floats:
     shears = np.tile(np.eye(3), (len(poses), 1, 1))
     shears[:, 2, 0] = terrain.lie(x + 0.5, y) - terrain.lie(x - 0.5, y)
     shears[:, 2, 1] = terrain.lie(x, y + 0.5) - terrain.lie(x, y - 0.5)
-    return shears @ _rotations(yaws, 0, 1)
-
-
-def _rotations(angles: Floats, source: int, target: int) -> Floats:
-    """(N, 3, 3) matrices that turn one axis towards another."""
-    matrices = np.tile(np.eye(3), (len(angles), 1, 1))
-    matrices[:, source, source] = matrices[:, target, target] = np.cos(angles)
-    matrices[:, target, source] = np.sin(angles)
-    matrices[:, source, target] = -np.sin(angles)
-    return matrices
+    return shears @ turns_about(2, yaws)

@@ -11,7 +11,6 @@ import numpy as np
 from boxwright_core.arrays import Floats
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.geometry import Pose, Span
-from boxwright_core.synth.street.draws import normal
 
 
 class Side(NamedTuple):
@@ -35,11 +34,11 @@ class Terrain:
 
     def __init__(self, dice: Dice, sides: tuple[Side, Side], junction: Span | None) -> None:
         self.sides, self.junction = sides, junction
-        self._heading = dice.around(math.pi) if dice.chance(0.3) else normal(dice, 0, 0.03)
+        self._heading = dice.around(math.pi) if dice.chance(0.3) else dice.normal(0, 0.03)
         self._bend = dice.around(0.006) if dice.chance(0.35) else 0.0
         steepness = dice.pick(0.005, 0.008, 0.018)
-        self._tilt = normal(dice, 0, steepness), normal(dice, 0, 0.014)
-        self._sag = normal(dice, 0, steepness / 70)
+        self._tilt = dice.normal(0, steepness), dice.normal(0, 0.014)
+        self._sag = dice.normal(0, steepness / 70)
         self._camber = dice(0, 0.025)
         self._swell = _draw_waves(dice, 0.06, 0.15)
         self._humps = _draw_waves(dice, dice(0.02, 0.15), 0.8)

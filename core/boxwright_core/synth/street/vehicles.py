@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from boxwright_core.synth.dice import Dice
 from boxwright_core.synth.geometry import Span
-from boxwright_core.synth.street.draws import normal
 from boxwright_core.synth.street.forms import (
     BALL,
     BLOCK,
@@ -95,11 +94,11 @@ def trailer(dice: Dice) -> Thing:
 
 
 def _motor(dice: Dice, style: _Style, label: str | None, clarity: float) -> Thing:
-    scale = normal(dice, 1, 0.03)
+    scale = dice.normal(1, 0.03)
     thing = Thing(
-        scale * normal(dice, style.length, 0.2),
-        scale * normal(dice, style.width, 0.06),
-        normal(dice, style.height, 0.06),
+        scale * dice.normal(style.length, 0.2),
+        scale * dice.normal(style.width, 0.06),
+        dice.normal(style.height, 0.06),
         label,
     )
     # KITTI's boxes are a little longer than their cars, and no wider than the doors.
