@@ -25,13 +25,13 @@ model#2=/missing.obj
 """
 
 
-def write_library(folder: Path, catalogue: str = CATALOGUE) -> Path:
+def write_library(folder: Path, catalogue: str = CATALOGUE, obj: str = "") -> Path:
     """One chair, with y up and its back towards -z."""
     seat = trimesh.creation.box(bounds=[(0, 0, 0), (10, 5, 10)])
     back = trimesh.creation.box(bounds=[(0, 5, 0), (10, 10, 1)])
     with zipfile.ZipFile(folder / "tiny.sh3f", "w") as archive:
         archive.writestr("PluginFurnitureCatalog.properties", catalogue)
-        archive.writestr("chair.obj", (seat + back).export(file_type="obj"))
+        archive.writestr("chair.obj", obj or (seat + back).export(file_type="obj"))
     return folder
 
 
@@ -50,6 +50,13 @@ def test_meshes_are_sized_and_turned(tmp_path: Path, rotation: str, back_at: flo
     assert mesh.points.min(axis=1) == pytest.approx([0, -0.25, 0], abs=0.01)
     assert mesh.points.max(axis=1) == pytest.approx([0.55, 0.25, 0.9], abs=0.01)
     assert mesh.points[0, mesh.points[2] > 0.5] == pytest.approx(back_at, abs=0.06)
+
+
+def test_relative_indices_count_back_from_their_own_line(tmp_path: Path) -> None:
+    seat = "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf -4 -3 -2 -1\n"
+    back = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf -4 -3 -2 -1\n"
+    (mesh,) = MeshLibrary.load(write_library(tmp_path, obj=seat + back)).meshes
+    assert np.ptp(mesh.points, axis=1) == pytest.approx([0.55, 0.5, 0.9], abs=0.01)
 
 
 def test_credits_are_kept(tmp_path: Path) -> None:

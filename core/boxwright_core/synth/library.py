@@ -19,7 +19,7 @@ from boxwright_core.synth.sh3f import Mesh, read_meshes
 from boxwright_core.synth.shape import Shape, Sheet
 from boxwright_core.synth.vocabulary import UNLABELLED
 
-_CACHE_VERSION = 2  # raise it when `read_meshes` changes what it returns
+_CACHE_VERSION = 3  # raise it when `read_meshes` changes what it returns
 _SHARE = 0.4  # of the shapes that have a mesh of about their size
 _MAX_STRETCH = 1.4
 

@@ -88,7 +88,7 @@ def _read_mesh(archive: zipfile.ZipFile, entry: dict[str, str], kind: str) -> Me
 
 
 def _parse_obj(text: str) -> tuple[Floats, Ints]:
-    """Positions and triangles alone, which is much quicker than loading materials too."""
+    """Positions and triangles alone, more quickly than the reader of scans gives them."""
     vertices = re.findall(r"^v\s+(\S+)\s+(\S+)\s+(\S+)", text, re.MULTILINE)
     polygons = re.findall(r"^f\s+(.*)", re.sub(r"/\S*", "", text), re.MULTILINE)
     triangles = [
@@ -97,7 +97,11 @@ def _parse_obj(text: str) -> tuple[Floats, Ints]:
         for index in range(2, len(corners))
     ]
     faces = np.array(triangles, int)
-    return np.array(vertices, float), np.where(faces > 0, faces - 1, faces)
+    if (faces < 0).any():  # these count back from the last vertex before their line
+        is_vertex = np.array(re.findall(r"^([vf])\s", text, re.MULTILINE)) == "v"
+        fans = [len(polygon.split()[2:]) for polygon in polygons]
+        faces += (faces < 0) * (is_vertex.cumsum()[~is_vertex].repeat(fans)[:, None] + 1)
+    return np.array(vertices, float), faces - 1
 
 
 def _outer_surface(vertices: Floats, faces: Ints, size: Floats) -> tuple[Floats, Floats, float]:
