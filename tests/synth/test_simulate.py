@@ -56,6 +56,15 @@ def test_the_seed_decides_everything(sensor: Sensor) -> None:
     assert not np.array_equal(first.points, other.points)
 
 
+def test_seeds_give_the_rooms_that_the_published_figures_rest_on(
+    scans: list[SimulatedScan],
+) -> None:
+    assert [scan.place for scan in scans[:3]] == ["lounge", "bedroom", "office"]
+    # Nearly, since processors round differently. One draw more or less moves these far more.
+    counts = [len(scan.points) for scan in scans[:3]]
+    assert counts == pytest.approx([66_822, 48_366, 74_605], rel=0.01)
+
+
 def test_fewer_points_are_a_fair_sample_of_the_same_scan(scans: list[SimulatedScan]) -> None:
     few = simulate_room(0, points=2000)
     assert np.array_equal(few.boxes, scans[0].boxes)

@@ -51,6 +51,13 @@ def test_the_seed_decides_the_sweep():
     assert not np.array_equal(first.points, other.points)
 
 
+def test_seeds_give_the_sweeps_that_the_published_figures_rest_on():
+    sweeps = [simulate_street(seed) for seed in range(3)]
+    # Nearly, since processors round differently.
+    assert [len(sweep.boxes) for sweep in sweeps] == pytest.approx([33, 35, 32], abs=1)
+    assert [len(s.points) for s in sweeps] == pytest.approx([122_003, 17_207, 117_771], rel=0.002)
+
+
 @pytest.mark.parametrize("beams", [15, 129, 32.5])
 def test_a_bad_beam_count_is_refused(beams):
     with pytest.raises(BoxwrightError, match="beams"):
