@@ -23,6 +23,7 @@ CORNER_SIGNS = np.array(
 )
 EDGES = [0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7]
 UNLABELLED = "object"
+_ARRAYS = ("centers", "sizes", "yaws", "scores", "tilts")
 
 
 class Boxes:
@@ -47,7 +48,10 @@ class Boxes:
         if up not in AXES:
             raise BoxwrightError(f"up is one of {', '.join(AXES)}, not {up!r}")
         self.up = up
-        count = np.size(centers) // 3
+        if isinstance(labels, str):
+            raise BoxwrightError(f"labels must be a list of names, not the one name {labels!r}")
+        centers = _numbers(centers, "centers")
+        count = centers.size // 3
         self.centers = _checked(centers, "centers", (count, 3))
         self.sizes = _checked(sizes, "sizes", (count, 3))
         self.yaws = _checked(np.zeros(count) if yaws is None else yaws, "yaws", (count,))
@@ -71,8 +75,7 @@ class Boxes:
     def joined(cls, parts: Iterable["Boxes"]) -> "Boxes":
         """They must have the same `up`."""
         every = list(parts) or [cls([], [])]
-        arrays = (name for name, value in vars(every[0]).items() if isinstance(value, np.ndarray))
-        fields = {name: np.concatenate([vars(part)[name] for part in every]) for name in arrays}
+        fields = {name: np.concatenate([getattr(part, name) for part in every]) for name in _ARRAYS}
         return every[0].changed(**fields, labels=[name for part in every for name in part.labels])
 
     def rows(self) -> Floats:
@@ -87,11 +90,8 @@ class Boxes:
 
     def __getitem__(self, selection: int | slice | list[int] | Ints | Bools) -> "Boxes":
         at = np.atleast_1d(np.arange(len(self))[selection])
-        labels = [self.labels[index] for index in at]
-        rows = {
-            name: value[at] for name, value in vars(self).items() if isinstance(value, np.ndarray)
-        }
-        return self.changed(**rows, labels=labels)
+        rows = {name: getattr(self, name)[at] for name in _ARRAYS}
+        return self.changed(**rows, labels=[self.labels[index] for index in at])
 
     def changed(self, **fields: Any) -> "Boxes":
         return Boxes(**vars(self) | fields)
@@ -154,6 +154,10 @@ class Boxes:
             angles[turns] = _angles(self.rotations()[turns] @ by, self.up)
         return self.changed(sizes=sizes, yaws=angles[:, 0], tilts=angles[:, 1:])
 
+    def facing_like(self, others: "Boxes") -> "Boxes":
+        """`facing` as the others do: row by row, or all as the one."""
+        return self.facing(np.broadcast_to(others.rotations()[..., 0], (len(self), 3)))
+
     def transformed(self, target_from_source: Floats, up: Axis = "z") -> "Boxes":
         """With their angles about the target's `up`."""
         scale = scale_of(target_from_source)
@@ -202,8 +206,15 @@ def _angles(rotations: Floats, up: Axis) -> Floats:
     return angles
 
 
+def _numbers(values: ArrayLike, name: str) -> Floats:
+    try:
+        return np.array(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise BoxwrightError(f"{name} must be numbers, in rows of one length") from error
+
+
 def _checked(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
-    array = np.array(values, np.float64)
+    array = _numbers(values, name)
     if array.size == 0 == shape[0]:
         array = array.reshape(shape)
     if array.shape != shape:

@@ -154,9 +154,9 @@ def test_the_misses_that_get_a_cause_are_those_that_scoring_counts(detector, roo
 
 def test_disagreements():
     places = np.array([[0, 0, 0], [3, 0, 0], [6, 0, 0], [9, 0, 0]])
-    left = Boxes(places, np.ones((4, 3)), None, "aaaa", [0.9, 0.8, 0.7, 0.6])
+    left = Boxes(places, np.ones((4, 3)), None, [*"aaaa"], [0.9, 0.8, 0.7, 0.6])
     right = Boxes(
-        places + np.outer([0, 0, 0.45, 3], [1, 0, 0]), np.ones((4, 3)), None, "Abaa", [0.5] * 4
+        places + np.outer([0, 0, 0.45, 3], [1, 0, 0]), np.ones((4, 3)), None, [*"Abaa"], [0.5] * 4
     )
     assert [one[1:] for one in disagreements(left, right)] == [
         ("a 80%", "b 50%"),

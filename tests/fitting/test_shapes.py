@@ -32,7 +32,7 @@ def test_a_completed_box_covers_what_was_seen_from_the_same_bottom(seen, extra, 
 
 @given(boxes, st.integers(1, 3))
 def test_one_volume_facing_two_ways_averages_to_itself(box, quarters):
-    turned = box.facing(box.changed(yaws=box.yaws + quarters * np.pi / 2).rotations()[:, :, 0])
+    turned = box.facing_like(box.changed(yaws=box.yaws + quarters * np.pi / 2))
     both = Boxes.from_rows([box.rows(), turned.rows()])
     assert np.allclose(averaged(both, np.array([2.0, 1.0])).rows(), box.rows())
 

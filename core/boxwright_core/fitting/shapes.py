@@ -73,7 +73,7 @@ def completed(seen: Boxes, size: Floats, towards: Floats) -> Boxes:
 def averaged(boxes: Boxes, weights: Floats) -> Boxes:
     """With the front and the class of the weightiest."""
     leader = boxes[int(weights.argmax())]
-    alike = boxes.facing(np.tile(leader.rotations()[0, :, 0], (len(boxes), 1)))
+    alike = boxes.facing_like(leader)
     rows = alike.rows()
     rows[:, 6] = leader.yaws + np.arcsin(np.sin(alike.yaws - leader.yaws))
     return Boxes.from_rows(np.average(rows, axis=0, weights=weights), leader.labels, leader.scores)

@@ -32,10 +32,8 @@ def matched(boxes: Boxes, detections: Boxes, habits: Habits) -> dict[int, Boxes]
     placed = {}
     for row, column in zip(*optimize.linear_sum_assignment(costs), strict=True):
         if costs[row, column] < 1:
-            box, found = (
-                boxes[int(row)],
-                detections[int(column)].facing(boxes.rotations()[row, None, :, 0]),
-            )
+            box = boxes[int(row)]
+            found = detections[int(column)].facing_like(box)
             placed[int(row)] = box.changed(centers=found.centers, yaws=found.yaws)
     return placed
 
