@@ -61,15 +61,19 @@ def test_a_box_is_carried_to_where_its_object_went(street, label):
     before = car.changed(centers=car.centers + np.array([1.2, 0.8, 0]), labels=[label])
     (box,) = fitter_for(scene).carry(before)
     assert fitter_for(scene).carry(before.changed(centers=[[900, 0, 0]])) == [None]
-    assert np.allclose(box.sizes, car.sizes) and overlaps(box, car) > 0.6 > 2 * overlaps(
-        before, car
-    )
+    assert np.allclose(box.sizes, car.sizes)
+    assert overlaps(box, car) > 0.6 > 2 * overlaps(before, car)
 
 
 @pytest.mark.parametrize("point", [(900, 0, 0), (5, 0, 80), (np.nan, 0, 0), (1, 2), "here"])
 def test_a_click_on_nothing_is_refused(street, point):
     with pytest.raises(BoxwrightError):
         fit_box(street[0], point)
+
+
+def test_bare_points_are_refused_as_no_scene(street):
+    with pytest.raises(TypeError, match="expected a Scene"):
+        fit_box(street[0].points, street[2])
 
 
 def test_a_scene_keeps_one_fitter_that_repeats_itself_and_dies_with_it(street):

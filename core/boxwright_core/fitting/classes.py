@@ -7,6 +7,8 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import UNLABELLED, class_key
+from boxwright_core.models.cards import Card
+from boxwright_core.models.weights import config_of
 
 ROAD_USERS = {
     "Car": (3.9, 1.65, 1.55),
@@ -53,6 +55,12 @@ class Wanted:
         return cls(
             label, kind if kind in known else None, sizes.get(kind) if size is None else size
         )
+
+
+def detector_sizes(card: Card) -> dict[str, Floats]:
+    """The usual size of each class that a detector knows, by its key."""
+    sizes = np.array(config_of(card).mean_sizes)
+    return dict(zip(map(class_key, card.classes), sizes, strict=True))
 
 
 def size_misfit(sizes: Floats, usual: Floats) -> Floats:

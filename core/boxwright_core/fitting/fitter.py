@@ -13,10 +13,10 @@ from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.detector import Detector
 from boxwright_core.engine.loaded import surface_of
 from boxwright_core.engine.loading import load_model
-from boxwright_core.engine.tiling import columns_of
+from boxwright_core.engine.tiling import Column, columns_of
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.fitting.choosing import best_box
-from boxwright_core.fitting.classes import Wanted
+from boxwright_core.fitting.classes import Wanted, detector_sizes
 from boxwright_core.fitting.habits import HABITS
 from boxwright_core.fitting.hints import Hints
 from boxwright_core.fitting.isolating import main_object, object_at, object_round
@@ -50,12 +50,12 @@ class Fitter:
         detector = detector or _usual_detector(scene.frame.place)
         self._columns = columns_of(surface, detector.card.input)
         # A copy, or the fitter would keep its own key alive in `_FITTERS`.
-        self._survey, self._known = (
-            partial(detector.survey_of, copy(surface)),
-            dict[object, Hints](),
-        )
-        self._sizes = self._hints(self._xyz[0]).sizes
-        open3d()  # now, and not on the first click
+        self._survey = partial(detector.survey_of, copy(surface))
+        self._hints_by_column: dict[Column | None, Hints] = {}
+        self._sizes = detector_sizes(detector.card)
+        # The slow steps come now, and not on the first click.
+        self._hints(self._xyz[0])
+        open3d()
 
     def fit(
         self, point: ArrayLike, label: str | None = None, size: ArrayLike | None = None
@@ -96,12 +96,10 @@ class Fitter:
     def carry(self, boxes: Boxes) -> list[Boxes | None]:
         """Boxes of the scan before, each where its object is now, or None if that is gone."""
         boxes = boxes.transformed(self._working_from_file)
-        detections = Boxes.joined(
-            h.detections for h in dict.fromkeys(map(self._hints, boxes.centers))
-        )
-        boxes = boxes.changed(
-            centers=boxes.centers + shared_motion(boxes, detections, self._habits)
-        )
+        distinct = dict.fromkeys(map(self._hints, boxes.centers))
+        detections = Boxes.joined(hints.detections for hints in distinct)
+        step = shared_motion(boxes, detections, self._habits)
+        boxes = boxes.changed(centers=boxes.centers + step)
         placed = matched(boxes, detections, self._habits)
         found = (placed.get(row) or self._follow(boxes[row]) for row in range(len(boxes)))
         return [box and self._in_file(box, None) for box in found]
@@ -119,9 +117,9 @@ class Fitter:
     def _hints(self, point: Floats) -> Hints:
         """In a building, the detector sees a part only when it is first wanted."""
         column = min(self._columns, key=lambda c: np.hypot(*c.center - point[:2]), default=None)
-        if column not in self._known:
-            self._known[column] = Hints.of(self._survey(column))
-        return self._known[column]
+        if column not in self._hints_by_column:
+            self._hints_by_column[column] = Hints.of(self._survey(column))
+        return self._hints_by_column[column]
 
     def _surroundings(self, center: Floats, footprint: ArrayLike = 0) -> Surroundings:
         usual = self._habits.reach
@@ -149,7 +147,7 @@ _FITTERS: WeakKeyDictionary[Scene, Fitter] = WeakKeyDictionary()
 
 def fitter_for(scene: Scene) -> Fitter:
     """The same one for as long as the scene lives."""
-    if scene not in _FITTERS:
+    if not isinstance(scene, Scene) or scene not in _FITTERS:  # the fitter says what is wrong
         _FITTERS[scene] = Fitter(scene)
     return _FITTERS[scene]
 

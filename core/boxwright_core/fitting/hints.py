@@ -9,11 +9,13 @@ from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.survey import Survey
 from boxwright_core.fitting.classes import Wanted, size_misfit
 from boxwright_core.fitting.shapes import THINNEST, averaged
-from boxwright_core.models.weights import config_of
 
 OTHER_CLASS = 0.15
+"""The share of its score that is left to a proposal of another class than the one wanted."""
 LEAST_BELIEF, LEAST_DETECTED = 0.01, 0.1
-RIVALS, AGREEMENT = 24, 0.5
+RIVALS = 24
+AGREEMENT = 0.5
+"""The IoU, counted in points, above which two proposals are of one object."""
 COMPARED_POINTS = 3000
 
 
@@ -21,16 +23,13 @@ COMPARED_POINTS = 3000
 class Hints:
     proposals: Boxes
     detections: Boxes
-    sizes: dict[str, Floats]
-    """The usual size of each class that the detector knows, by its key."""
 
     @classmethod
     def of(cls, survey: Survey) -> "Hints":
         # The detections are not enough: suppression may have dropped the box that is meant.
-        keys, sizes = map(class_key, survey.card.classes), config_of(survey.card).mean_sizes
         working_from_file = np.linalg.inv(survey.frame.file_from_working)
         detections = survey.boxes(LEAST_DETECTED).transformed(working_from_file)
-        return cls(survey.proposals(), detections, dict(zip(keys, np.array(sizes), strict=True)))
+        return cls(survey.proposals(), detections)
 
     def claims(self, point: Floats, margin: float) -> Floats:
         """(M,) from 0 to 1: how surely the point is on each proposal's object."""
@@ -66,9 +65,8 @@ class Hints:
     def _beliefs(self, wanted: Wanted) -> Floats:
         beliefs = self.proposals.scores.copy()
         if wanted.label is not None:
-            beliefs[[class_key(name) != wanted.kind for name in self.proposals.labels]] *= (
-                OTHER_CLASS
-            )
+            is_other = [class_key(name) != wanted.kind for name in self.proposals.labels]
+            beliefs[is_other] *= OTHER_CLASS
         if wanted.size is not None:
             beliefs *= np.exp(-size_misfit(self.proposals.sizes, wanted.size) / 2)
         return beliefs

@@ -31,10 +31,11 @@ def object_at(point: Floats, near: Surroundings, size: Floats | None) -> Floats:
         xyz = xyz[walls == walls[_nearest(xyz, point)]]
     if size is not None:
         xyz = xyz[np.hypot(*(xyz - point)[:, :2].T) <= np.hypot(*size[:2])]
-    gap, prior = _gap(xyz, point, near), None if size is None else Prior(size, 1.0)
+    gap = _gap(xyz, point, near)
     xyz = _cluster_at(xyz, point, gap)
     if near.habits.outdoors:
         return xyz
+    prior = None if size is None else Prior(size, 1.0)
     may_be_raised = size is None or size[2] < near.heights(point)
     if may_be_raised and (shelf := largest_shelf(_under(point, xyz))):
         above = xyz[xyz[:, 2] > shelf.level + SHELF_CLEARANCE]
@@ -67,9 +68,8 @@ def main_object(region: Boxes, near: Surroundings) -> Floats:
         clear = xyz[~on_walls(near.standing, near.heights(near.standing))[is_in]]
         xyz = clear if len(clear) > BESIDES_WALLS * len(xyz) else xyz
     numbers = clusters(xyz, _gap(xyz, np.median(xyz, axis=0), near))
-    return np.asarray(
-        xyz[numbers == np.bincount(numbers, 1 / (1 + near.heights(xyz) ** 4)).argmax()]
-    )
+    largest = np.bincount(numbers, 1 / (1 + near.heights(xyz) ** 4)).argmax()
+    return np.asarray(xyz[numbers == largest])
 
 
 def _mostly_in(box: Boxes, near: Surroundings, margin: float) -> Floats:
