@@ -23,14 +23,17 @@ class PlanIndex:
     def around(self, center: Floats, reach: Floats | float, most: int, falloff: float = 0) -> Ints:
         """Rows within `reach` along x and y. Crowded squares are sampled, to give about `most`.
 
-        With a `falloff`, the far ones are sampled harder.
+        With a `falloff`, the far ones are sampled harder. A sample may have a row twice.
         """
         low, high = np.floor(np.array([center[:2] - reach, center[:2] + reach]) / self._cell)
-        x, y = np.meshgrid(*(np.arange(a, b + 1)[:CELLS] for a, b in zip(low, high, strict=True)))
-        keys, middles = _keys(x, y).ravel(), (np.array([x, y]).T + 0.5) * self._cell
-        distances = np.linalg.norm((middles - center[:2]) / reach, axis=2).T.ravel()
-        counts, shares = self._counts[keys], 1 / (1 + (falloff * distances) ** 2)
+        spans = zip(low, np.minimum(high + 1, low + CELLS), strict=True)
+        x, y = np.meshgrid(*(np.arange(start, stop) for start, stop in spans))
+        keys = _keys(x % CELLS, y % CELLS).ravel()
+        counts = self._counts[keys]
         if counts.sum() > most:
+            middles = (np.column_stack([x.ravel(), y.ravel()]) + 0.5) * self._cell
+            distances = np.linalg.norm((middles - center[:2]) / np.maximum(reach, 1e-6), axis=1)
+            shares = 1 / (1 + (falloff * distances) ** 2)
             shares *= most / shares[counts > 0].sum()
             counts = np.minimum(counts, np.ceil(shares).astype(int))
         cells, ranks = keys.repeat(counts), _ranks(counts)

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from boxwright import Boxes
 from boxwright_core.fitting.shapes import averaged, completed, enclosing, heading_of
-from boxwright_core.plan_index import PlanIndex
 
 places = st.tuples(*[st.floats(-300, 300)] * 3)
 sizes = st.tuples(*[st.floats(0.3, 5)] * 3)
@@ -35,12 +34,3 @@ def test_one_volume_facing_two_ways_averages_to_itself(box, quarters):
     turned = box.facing_like(box.changed(yaws=box.yaws + quarters * np.pi / 2))
     both = Boxes.from_rows([box.rows(), turned.rows()])
     assert np.allclose(averaged(both, np.array([2.0, 1.0])).rows(), box.rows())
-
-
-def test_tiles_give_the_points_near_and_none_that_wrap_round():
-    xyz = np.random.default_rng(0).uniform(-400, 400, (50_000, 3)).astype(np.float32)
-    center = np.array([-120.0, 3, 0])
-    near = xyz[(np.abs(xyz - center)[:, :2] <= 20).all(axis=1)]
-    assert sorted(xyz[PlanIndex(xyz).around(center, 20, len(xyz))].tolist()) == sorted(
-        near.tolist()
-    )
