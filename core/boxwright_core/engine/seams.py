@@ -11,8 +11,10 @@ from boxwright_core.engine.tiling import Column
 
 ELSEWHERE = -1
 SLACK = 0.4  # two tiles may each put an object's centre just inside the other
-NEAR_THE_CUT, DOUBT_IF_CUT = 0.1, 0.5
-SAME_CLASS, ANY_CLASS, CONTAINED = 0.25, 0.45, 0.6
+NEAR_THE_CUT = 0.1  # metres from the edge of what a tile saw
+DOUBT_IF_CUT = 0.5  # the share of its score that such a box keeps
+SAME_CLASS, ANY_CLASS = 0.25, 0.45  # the IoUs above which two boxes show one object
+CONTAINED = 0.6  # with this share of its volume in another of its class, a box is a part of it
 
 
 def settle_seams(boxes: Boxes, tiles: Ints, columns: Sequence[Column]) -> Ints:

@@ -24,8 +24,11 @@ class Extent(NamedTuple):
     whole: float
     """The longest side of a scan that is taken in one piece."""
     core: float
+    """The longest side of the part that a tile answers for."""
     margin: float
+    """How far beyond that it sees."""
     gathered: int
+    """About how many points it takes, for each storey."""
 
 
 ROOMS, STREETS = Extent(ONE_ROOM, 3.0, 1.5, 45_000), Extent(120.0, 50.0, 8.0, 1_000_000)
@@ -57,17 +60,14 @@ def columns_of(scene: Scene, spec: InputSpec) -> list[Column]:
     xyz, extent = scene.working_points, _extent(spec)
     if not _is_too_large(xyz[:: len(xyz) // QUICK_LOOK | 1], extent):
         return []
-    plan = xyz[drawn(len(xyz), CLOSE_LOOK), :2].astype(float)
-    inner = np.percentile(plan, [1, 99], axis=0)
-    plan = plan[(np.abs(plan - inner.mean(axis=0)) <= 2 * np.ptp(inner, axis=0)).all(axis=1)]
+    plan = _without_strays(xyz[drawn(len(xyz), CLOSE_LOOK), :2].astype(float))
     low, sides = plan.min(axis=0), np.ptp(plan, axis=0).clip(1e-3)
     counts = np.where(sides > extent.core + 2 * extent.margin, np.ceil(sides / extent.core), 1)
     steps = sides / counts
-    cells, found = np.unique(
-        np.minimum((plan - low) // steps, counts - 1) @ [1j, 1], return_counts=True
-    )
-    cells = cells[found * len(xyz) > FEWEST_POINTS / 4 * len(plan)]
-    centers = low + (np.column_stack([cells.imag, cells.real]) + 0.5) * steps
+    x, y = np.minimum((plan - low) // steps, counts - 1).T
+    cells, found = np.unique(y * counts[0] + x, return_counts=True)
+    y, x = np.divmod(cells[found * len(xyz) > FEWEST_POINTS / 4 * len(plan)], counts[0])
+    centers = low + (np.column_stack([x, y]) + 0.5) * steps
     return [Column(center, steps / 2, steps / 2 + extent.margin) for center in centers]
 
 
@@ -85,6 +85,12 @@ def tiles_of(scene: Scene, spec: InputSpec, column: Column | None) -> Iterator[T
 
 def _extent(spec: InputSpec) -> Extent:
     return STREETS if spec.floor == "terrain" else ROOMS
+
+
+def _without_strays(plan: Floats) -> Floats:
+    inner = np.percentile(plan, [1, 99], axis=0)
+    is_near = np.abs(plan - inner.mean(axis=0)) <= 2 * np.ptp(inner, axis=0)
+    return np.asarray(plan[is_near.all(axis=1)])
 
 
 def _is_too_large(sample: Floats, extent: Extent) -> bool:
