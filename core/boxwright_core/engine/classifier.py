@@ -1,8 +1,7 @@
 """A loaded model that says what a box holds, and perhaps which way it faces."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -10,31 +9,14 @@ import torch
 from boxwright_core.arrays import Bools, Floats
 from boxwright_core.boxes import Boxes, class_key
 from boxwright_core.engine.inputs import ModelInput
-from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
-from boxwright_core.engine.pieces import box_round, cut_out, object_input
+from boxwright_core.engine.loaded import Stopwatch, surface_of
+from boxwright_core.engine.piece_model import PieceModel
+from boxwright_core.engine.pieces import box_round, cut_out, cut_out_one, object_input
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models.backbone import Lap, no_lap
 from boxwright_core.models.family import Opinions
 from boxwright_core.scene import Scene
 from boxwright_core.trace import ClassScores, Stage, Trace
-
-POINTS_AT_ONCE = 16_384
-
-
-class PieceModel(LoadedModel):
-    """It runs on many small clouds of one size."""
-
-    def _opinions(self, pieces: Sequence[Floats], lap: Lap) -> Iterator[tuple[Any, Opinions]]:
-        """Batch by batch, with the network's output."""
-        size = max(1, POINTS_AT_ONCE // self.card.input.points)
-        for start in range(0, len(pieces), size):
-            with torch.inference_mode():
-                output = self._forward(self._put(np.stack(pieces[start : start + size])), lap)
-                opinions = self._family.decode(output, self._config)
-            yield output, opinions
-
-    def _placed_stages(self, output: Any, piece: ModelInput) -> list[Stage]:
-        return [in_file(stage, piece) for stage in self._stages(output)]
 
 
 class Classifier(PieceModel):
@@ -63,16 +45,16 @@ class Classifier(PieceModel):
 
     def trace(self, scene: Scene, boxes: Boxes | None = None, on_stage: Lap = no_lap) -> Trace:
         """`classify` for one box, with all that led to it."""
-        watch = Stopwatch(self._device, on_stage)
-        boxes, filled, inputs = self._inputs(scene, boxes)
-        check_one_object(boxes, filled)
-        ((output, opinions),) = self._opinions([inputs[0].points], watch)
-        probabilities, fronts = self._read(opinions, inputs, None)
+        watch, scene = Stopwatch(self._device, on_stage), surface_of(scene)
+        box = box_round(scene) if boxes is None else boxes
+        piece = object_input(cut_out_one(scene, box), self.card.input, None)
+        ((output, opinions),) = self._opinions([piece.points], watch)
+        probabilities, fronts = self._read(opinions, [piece], None)
         watch("classes")
         scores = ClassScores(self.classes, probabilities[0])
-        suggested = self._suggested(boxes, filled, probabilities, fronts)
+        suggested = self._suggested(box, np.ones(1, bool), probabilities, fronts)
         stages = [
-            *self._placed_stages(output, inputs[0]),
+            *self._placed_stages(output, piece),
             Stage("classes", "Classes", "How likely the object is to be of each class.", scores),
             Stage("boxes", "Suggestion", "The box, as the model would label it.", suggested),
         ]
@@ -118,18 +100,8 @@ class Classifier(PieceModel):
     def _suggested(
         self, boxes: Boxes, filled: Bools, probabilities: Floats, fronts: Floats
     ) -> Boxes:
-        labels, scores, towards = (
-            np.array(boxes.labels, object),
-            np.zeros(len(boxes)),
-            np.zeros((len(boxes), 3)),
-        )
+        labels = np.array(boxes.labels, object)
+        scores, towards = np.zeros(len(boxes)), np.zeros((len(boxes), 3))
         labels[filled] = [self.classes[index] for index in probabilities.argmax(1)]
         scores[filled], towards[filled] = probabilities.max(1), fronts
         return boxes.changed(labels=labels, scores=scores).facing(towards)
-
-
-def check_one_object(boxes: Boxes, filled: Sequence[bool] | Bools) -> None:
-    if len(boxes) != 1:
-        raise BoxwrightError(f"a trace is of one box, not of {len(boxes)}")
-    if not filled[0]:
-        raise BoxwrightError("the box holds no points")

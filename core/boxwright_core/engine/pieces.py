@@ -1,6 +1,7 @@
 """Objects and blocks, cut from a scene for the models that classify and segment."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,7 +19,8 @@ from boxwright_core.transforms import file_from_z_up, scaling, translation
 
 MARGIN = 0.02  # an object's points lie on the faces of its box
 NORMAL_NEIGHBOURS = 16
-ALONE, FLOOR_POINTS = 0.6, 20_000
+ALONE = 0.6  # a box with this share of a scan's points is of an object scanned by itself
+FLOOR_POINTS = 20_000
 MOST_SEGMENTED = 400_000
 Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
@@ -50,6 +52,21 @@ def cut_out(scene: Scene, boxes: Boxes, margin: float = MARGIN) -> list[Cutout]:
             Cutout(own[inside], near[inside], file_from_box, None if is_alone else elevation)
         )
     return cutouts
+
+
+def cut_out_one(scene: Scene, box: Boxes) -> Cutout:
+    """For a trace, which needs one box that holds something."""
+    if len(box) != 1:
+        raise BoxwrightError(f"a trace is of one box, not of {len(box)}")
+    (cutout,) = cut_out(scene, box)
+    if len(cutout.xyz) == 0:
+        raise BoxwrightError("the box holds no points")
+    return cutout
+
+
+def largest_first(boxes: Boxes) -> Boxes:
+    """Points that are labelled in this order end up with the smallest box that holds them."""
+    return boxes[np.argsort(-boxes.sizes.prod(axis=1), kind="stable")]
 
 
 def _elevations(scene: Scene, boxes: Boxes) -> Floats:
@@ -127,11 +144,26 @@ class Room:
         if self.colors is not None:
             given["colors"] = self.colors[members] / 255
         if "place" in spec.features:
-            everything = self.input.points[:, :3]
-            given["place"] = (points[:, :3] - everything.min(0)) / np.ptp(everything, axis=0).clip(
-                1e-3
-            )
+            low, sides = self._bounds
+            given["place"] = (points[:, :3] - low) / sides
         return _joined(xyz, spec, given)
+
+    def block_input(self, members: Ints, middle: Floats, spec: InputSpec) -> ModelInput:
+        """`block_columns`, with the way back to the file."""
+        points = self.input.points[members]
+        plan = np.column_stack([points[:, :2] - middle, np.ones(len(members))])
+        model_from_block = translation([*middle, 0])  # a block's z is above a floor that may lean
+        model_from_block[2, [0, 1, 3]] = np.linalg.lstsq(plan, points[:, 2] - points[:, 3])[0]
+        return ModelInput(
+            self.block_columns(members, middle, spec),
+            self.input.indices[members],
+            self.input.file_from_model @ model_from_block,
+        )
+
+    @cached_property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        xyz = self.input.points[:, :3]
+        return xyz.min(axis=0), np.ptp(xyz, axis=0).clip(1e-3)
 
 
 def _joined(xyz: Floats, spec: InputSpec, given: dict[Feature, Array]) -> Floats:
