@@ -1,13 +1,19 @@
 """What is particular to each model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
+from scipy.spatial import KDTree
 
 import boxwright
 from boxwright import Boxes, BoxwrightError, Scene
 from boxwright_core.engine.evaluation import overlaps
+from boxwright_core.engine.label_scoring import score_points
 from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.formats.scenes.fields import Cloud
+from boxwright_core.formats.scenes.mesh import Mesh
 from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.set_abstraction import Level
 from boxwright_core.models.std.config import STDConfig
@@ -140,3 +146,13 @@ def test_fine_tuning_at_another_size_is_refused():
         starting_weights(
             find_model("groupfree"), {"Piano": np.ones(3)}, base, {"backbone_width": 2}, 0
         )
+
+
+@pytest.mark.parametrize("model", ["pointnet-scene", "pointnet-parts"])
+def test_a_segmenter_is_scored_on_the_vertices_of_a_mesh(rooms, model):
+    scan, segmenter = find_labelled_scans(rooms)[0], boxwright.load_model(model)
+    points = scan.scene().points
+    triangles = KDTree(points).query(points, 3)[1]
+    meshed = replace(scan, read=lambda _: Mesh(Cloud(points, None, None), triangles))
+    as_mesh, as_points = (score_points(segmenter, [each]) for each in (meshed, scan))
+    assert as_mesh.overall == pytest.approx(as_points.overall, abs=0.15)

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from boxwright_core.arrays import Ints
 from boxwright_core.boxes import class_indices
 from boxwright_core.class_sets import OTHER
 from boxwright_core.engine.classifier import Classifier
-from boxwright_core.engine.pieces import cut_out
+from boxwright_core.engine.pieces import cut_out, largest_first
 from boxwright_core.engine.segmenters import PartSegmenter, SceneSegmenter
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import LabelledScan
@@ -36,9 +38,8 @@ def score_classes(model: Classifier, scans: Iterable[LabelledScan]) -> Marks:
         scene, truth = scan.scene(), scan.boxes()
         wanted += class_indices(truth.labels, model.classes).tolist()
         suggested = model.classify(scene, truth)
-        found += np.where(
-            suggested.scores > 0, class_indices(suggested.labels, model.classes), -1
-        ).tolist()
+        named = class_indices(suggested.labels, model.classes)
+        found += np.where(suggested.scores > 0, named, -1).tolist()  # an empty box kept its label
         if model.finds_fronts and scan.format.has_headings:
             facing += (model.fronts(scene, truth) * truth.rotations()[..., 0]).sum(axis=1).tolist()
     hits = {"accuracy": np.equal(found, wanted)}
@@ -62,14 +63,7 @@ def score_points(model: PartSegmenter | SceneSegmenter, scans: Iterable[Labelled
     count = len(model.classes)
     confusion = np.zeros((count, count))
     for scan in scans:
-        scene = scan.scene()
-        if isinstance(model, PartSegmenter):
-            truth, found = (
-                point_labels(scan, scene, "part"),
-                model.segment(scene, scan.boxes()).labels,
-            )
-        else:
-            truth, found = point_labels(scan, scene, "class"), model.segment(scene).labels
+        truth, found = _both_labels(model, scan)
         wanted = truth.among(model.classes)
         pairs = (wanted * count + found)[(wanted >= 0) & (found >= 0)]
         confusion += np.bincount(pairs, minlength=count * count).reshape(count, count)
@@ -87,11 +81,25 @@ def point_labels(scan: LabelledScan, scene: Scene, kind: Kind) -> PointLabels:
         return own
     if kind == "part":
         raise BoxwrightError(f"{scan.scan} has no part labels: a PLY property, and ../parts.txt")
-    boxes, labels = scan.boxes(), np.zeros(len(scene), np.int64)
-    boxes = boxes[np.argsort(-boxes.sizes.prod(axis=1))]
+    boxes, labels = largest_first(scan.boxes()), np.zeros(len(scene), np.int64)
     for number, cutout in enumerate(cut_out(scene, boxes), 1):
         labels[cutout.indices] = number
     return PointLabels(labels, (OTHER, *boxes.labels))
+
+
+def _both_labels(
+    model: PartSegmenter | SceneSegmenter, scan: LabelledScan
+) -> tuple[PointLabels, Ints]:
+    """The true ones and the model's, for each of the file's own points."""
+    scene = scan.scene()
+    if isinstance(model, PartSegmenter):
+        truth, found = point_labels(scan, scene, "part"), model.segment(scene, scan.boxes())
+    else:
+        truth, found = point_labels(scan, scene, "class"), model.segment(scene)
+    if scene.surface is scene:
+        return truth, found.labels
+    # Of a mesh or a vast scan, the model saw other points.
+    return truth, found.labels[KDTree(found.centers).query(scene.points, workers=-1)[1]]
 
 
 def _check_any(by_class: Sized) -> None:
