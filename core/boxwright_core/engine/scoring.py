@@ -76,12 +76,9 @@ def explained(
     story, missed = trace.transformed(working_from_file), missed.transformed(working_from_file)
     for row, label in enumerate(missed.labels):
         reach = float(np.linalg.norm(missed.sizes[row]))
-        near = scene.working_points[
-            scene.plan_index.around(missed.centers[row], reach, NEAR_POINTS)
-        ]
-        verdict = why_missed(story, missed[row], near, least, measure)
-        on_miss(
-            label,
-            verdict if verdict.cause else replace(verdict, cause="suppressed", sentence=SHARED),
-        )
+        near = scene.plan_index.around(missed.centers[row], reach, NEAR_POINTS)
+        verdict = why_missed(story, missed[row], scene.working_points[near], least, measure)
+        if not verdict.cause:  # a box fits it, but was matched to another label
+            verdict = replace(verdict, cause="suppressed", sentence=SHARED)
+        on_miss(label, verdict)
     return trace.boxes

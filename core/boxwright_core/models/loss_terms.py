@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from boxwright_core.models.box_head import BoxCode, Head, choose
 from boxwright_core.models.box_rows import axis_aligned, turned, turned_towards
 from boxwright_core.models.family import Labels, Targets
 from boxwright_core.models.layers import gather
@@ -43,7 +44,7 @@ def label_loss(logits: Tensor, labels: Labels) -> Tensor:
 
 
 def huber(errors: Tensor, delta: float = 1.0) -> Tensor:
-    """Over `delta`, this is smooth L1."""
+    """Divided by `delta`, this is smooth L1."""
     return functional.huber_loss(errors, torch.zeros_like(errors), reduction="none", delta=delta)
 
 
@@ -112,3 +113,20 @@ def overlap_loss(boxes: Tensor, truth: Tensor) -> Tensor:
     shared = torch.minimum(reach - apart, torch.minimum(sizes, true_sizes))
     turn = (boxes[..., 6] - truth[..., 6]).sin().abs()
     return (1 - shared / (2 * reach - shared + 1e-3)).sum(-1) + turn
+
+
+def template_errors(head: Head[Tensor], code: BoxCode, truth: Tensor, classes: Tensor) -> Tensor:
+    """(..., 3): by what shares of the true class's template the predicted sizes are out."""
+    stretches = truth[..., 3:6] / truth.new_tensor(code.mean_sizes)[classes] - 1
+    return choose(head.size_residuals.unflatten(-1, (-1, 3)), classes) - stretches
+
+
+def box_loss(terms: Mapping[str, Tensor]) -> Tensor:
+    """VoteNet's sum of the terms of a box. A head with no size templates has none to classify."""
+    return (
+        terms["center_loss"]
+        + 0.1 * terms["heading_cls_loss"]
+        + terms["heading_reg_loss"]
+        + 0.1 * terms.get("size_cls_loss", 0)
+        + terms["size_reg_loss"]
+    )

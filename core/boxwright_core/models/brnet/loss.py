@@ -53,6 +53,7 @@ def loss(
     if config.objective == "paper":
         shares = positive = (gap < NEAR) & (distances >= 0).all(2)
         weights = SUNRGBD_WEIGHTS if turns else SCANNET_WEIGHTS
+        # The authors count a cluster as negative from where it stops being positive.
         terms["objectness_loss"] = objectness_loss(rays.objectness, positive, gap != NEAR)
         on_positives["dir_refine_loss"] = _heading_loss(output, truth, config)
     else:
@@ -64,6 +65,7 @@ def loss(
         terms["quality_loss"] = shared.quality_loss(output.objectness_logits, boxes, targets)
     on_positives["size_refine_loss"] = _distance_loss(output.refined.distances, distances)
     terms |= {name: weighted_mean(values, shares) for name, values in on_positives.items()}
+    # The authors report each term with its weight.
     weighted = {name: weight * terms[name] for name, weight in weights.items()}
     return shared.totalled(weighted, dict.fromkeys(weighted, 1))
 
@@ -78,7 +80,7 @@ def _distance_loss(distances: Tensor, truth: Tensor) -> Tensor:
 
 
 def _heading_loss(output: BRNetOutput, truth: Tensor, config: BRNetConfig) -> Tensor:
-    if config.yaw_per_heading == 0:
+    if config.yaw_per_heading == 0:  # any correction is an error
         return 10 * huber(output.corrections.heading[..., 0], 3.14) / 3.14
     found, wanted = (
         (yaws * config.yaw_per_heading) % math.tau for yaws in (output.refined.yaws, truth[..., 6])

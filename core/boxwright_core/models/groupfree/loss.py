@@ -41,13 +41,7 @@ def loss(
     shares = shared.evened(positive, objects) if config.objective == "overlap" else positive
     terms = {name: weighted_mean(values, shares) for name, values in on_positives.items()}
     terms["query_points_generation_loss"] = focal(output.seed_logits, key_seeds).mean()
-    terms["box_loss"] = (
-        terms["center_loss"]
-        + 0.1 * terms["heading_cls_loss"]
-        + terms["heading_reg_loss"]
-        + 0.1 * terms.get("size_cls_loss", 0)
-        + terms["size_reg_loss"]
-    )
+    terms["box_loss"] = shared.box_loss(terms)
     weights = {"query_points_generation_loss": 10 * settings.seed_weight, "box_loss": 10}
     if config.objective == "paper":
         terms["objectness_loss"] = focal(heads.objectness[..., 0], positive).mean((1, 2))
@@ -67,8 +61,7 @@ def _size_losses(
     if not config.size_templates:  # the authors train these on a turned box's axis-aligned extent
         errors = heads.size_residuals - axis_aligned(truth)[..., 3:6]
         return {"size_reg_loss": huber(errors, delta).sum(3)}
-    stretches = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
-    errors = choose(heads.size_residuals.unflatten(3, (-1, 3)), classes) - stretches
+    errors = shared.template_errors(heads, config, truth, classes)
     return {
         "size_cls_loss": cross_entropy(heads.size_logits, classes),
         "size_reg_loss": huber(errors, delta).sum(3),

@@ -18,6 +18,7 @@ from boxwright_core.models.std.network import STDOutput, corrected, steps_betwee
 from boxwright_kernels import points_iou
 
 POSITIVE_POINTS_IOU = 0.55
+USUAL_POINTS = 30  # each point of an object with this many counts as one of the background
 DELTA = 1 / 9
 WEIGHTS = {
     "foreground_loss": 10,
@@ -37,9 +38,10 @@ def loss(output: STDOutput, targets: Targets, config: STDConfig) -> dict[str, Te
     on_object, owners = holds.max(2)
     wanted = _one_hot(targets.classes.gather(1, owners), on_object, config)
     # A near car has a hundred times the points of a far one.
-    shares = torch.where(on_object, (30 / holds.sum(1).gather(1, owners).clamp(min=1)).sqrt(), 1)
+    fellows = holds.sum(1).gather(1, owners).clamp(min=1)
+    shares = torch.where(on_object, (USUAL_POINTS / fellows).sqrt(), 1)
     misses = shared.focal(output.foreground_logits, wanted).sum(2) * shares
-    terms = {"foreground_loss": misses.sum() / (shares * on_object).sum().clamp(min=30)}
+    terms = {"foreground_loss": misses.sum() / (shares * on_object).sum().clamp(min=USUAL_POINTS)}
     at_anchors = (values.gather(1, output.anchors.indices) for values in (on_object, owners))
     terms |= _anchor_terms(output, targets, config, *at_anchors)
     return shared.totalled(terms | _proposal_terms(output, targets, config), WEIGHTS)
@@ -77,10 +79,8 @@ def _proposal_terms(output: STDOutput, targets: Targets, config: STDConfig) -> d
     truth = gather(targets.boxes, objects)
     # A proposal that faces backwards is not asked to turn round.
     truth[..., 6] -= ((truth[..., 6] - output.proposals[..., 6]) / math.pi).round() * math.pi
-    refined, shares = (
-        corrected(output.proposals, output.corrections),
-        shared.evened(~negative, objects),
-    )
+    refined = corrected(output.proposals, output.corrections)
+    shares = shared.evened(~negative, objects)
     wanted = _one_hot(targets.classes.gather(1, objects), positive, config)
     on_objects = {
         "box_loss": _smooth_l1(output.corrections - steps_between(output.proposals, truth)).sum(2),

@@ -41,14 +41,12 @@ def loss(
     positive, classes = gap < NEAR, targets.classes.gather(1, nearest)
     decoded = boxes_of(head, origins, config).detach()
     truth = shared.truth_for(targets, nearest, decoded[..., 6], turns=config.yaw_per_heading != 0)
-    bins, turns = heading_targets(truth[..., 6] * config.yaw_per_heading, config.heading_bins)
-    stretches = truth[..., 3:6] / truth.new_tensor(config.mean_sizes)[classes] - 1
-    sizes = choose(head.size_residuals.unflatten(2, (-1, 3)), classes)
+    bins, residuals = heading_targets(truth[..., 6] * config.yaw_per_heading, config.heading_bins)
     on_positives = {
         "heading_cls_loss": cross_entropy(head.heading_logits, bins),
-        "heading_reg_loss": huber(choose(head.heading_residuals, bins) - turns),
+        "heading_reg_loss": huber(choose(head.heading_residuals, bins) - residuals),
         "size_cls_loss": cross_entropy(head.size_logits, classes),
-        "size_reg_loss": huber(sizes - stretches).mean(2),
+        "size_reg_loss": huber(shared.template_errors(head, config, truth, classes)).mean(2),
         "sem_cls_loss": cross_entropy(head.class_logits, classes),
     }
     shares = shared.evened(positive, nearest) if config.objective == "overlap" else positive
@@ -56,22 +54,14 @@ def loss(
     terms["vote_loss"] = vote_loss(ballot, targets, goals)
     terms["objectness_loss"] = objectness_loss(head.objectness, positive, positive | (gap > FAR))
     to_truth = shared.squared_distances(origins + head.center_offset, targets.boxes[..., :3])
-    terms["center_loss"] = weighted_mean(to_truth.amin(2), positive) + weighted_mean(
-        to_truth.amin(1), targets.valid
-    )
-    terms["box_loss"] = (
-        terms["center_loss"]
-        + 0.1 * terms["heading_cls_loss"]
-        + terms["heading_reg_loss"]
-        + 0.1 * terms["size_cls_loss"]
-        + terms["size_reg_loss"]
-    )
+    from_truth = weighted_mean(to_truth.amin(1), targets.valid)
+    terms["center_loss"] = weighted_mean(to_truth.amin(2), positive) + from_truth
+    terms["box_loss"] = shared.box_loss(terms)
     if config.objective == "overlap":
         boxes = boxes_of(head, origins, config, bins, classes)
         terms["overlap_loss"] = weighted_mean(shared.overlap_loss(boxes, truth), shares)
-        terms["quality_loss"] = shared.quality_loss(
-            head.objectness.diff()[..., 0], decoded, targets
-        )
+        log_odds = head.objectness.diff()[..., 0]
+        terms["quality_loss"] = shared.quality_loss(log_odds, decoded, targets)
     return shared.totalled(terms, WEIGHTS[config.objective])
 
 
