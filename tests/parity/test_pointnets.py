@@ -55,7 +55,7 @@ def test_from_a_file_through_classify(name, tmp_path):
     np.testing.assert_allclose(np.log(scores), case.expected["log_probs"], atol=TOLERANCE)
 
 
-def test_inputs_are_made_as_the_authors_make_them(tmp_path):
+def test_blocks_are_made_as_the_authors_make_them(tmp_path):
     case = Case("pointnet2_sem_seg", "cpu", tmp_path)
     xyz = np.vstack([case.given["raw_xyz"], [0, 0, 0], case.given["room_max"]])
     sample = ModelInput(np.column_stack([xyz, xyz[:, 2]]), np.arange(len(xyz)), np.eye(4))
@@ -63,6 +63,8 @@ def test_inputs_are_made_as_the_authors_make_them(tmp_path):
     found = room.block_columns(np.arange(4096), case.given["block_centre_xy"], spec)
     np.testing.assert_allclose(found, columns(case), atol=1e-6)
 
+
+def test_objects_are_made_as_the_authors_make_them(tmp_path):
     shape = np.load(FIXTURES / "inputs" / "shape_2048.npz")
     x, y, z = shape["raw_xyz"].T
     spec = Case("pointnet2_cls_msg", "cpu", tmp_path).weights.card.input

@@ -42,6 +42,7 @@ SUNRGBD_SIZES = (
     (0.765840, 1.398258, 0.472728),
 )
 ORIGINAL_DEAD_ZONE = 1e-3
+CLOCKWISE, AXIS_ALIGNED = -1, 0  # as values of `yaw_per_heading`
 
 
 class DataSet(NamedTuple):
@@ -55,16 +56,18 @@ class DataSet(NamedTuple):
     def has_headings(self) -> bool:
         return self.heading_bins > 1
 
-    def card(self, model: str, config: msgspec.Struct, *, mmdet3d: bool, points: int = 0) -> Card:
+    def card(
+        self, model: str, config: msgspec.Struct, *, mmdet3d: bool, min_objectness: float = 0.05
+    ) -> Card:
         code = "mmdetection3d" if mmdet3d else "Original"
         return Card(
             model,
             self.classes,
-            InputSpec(points or self.points, square_to_walls=not self.has_headings),
+            InputSpec(self.points, square_to_walls=not self.has_headings),
             msgspec.to_builtins(config),
             Suppression(
-                min_objectness=0.0 if model == "groupfree" else 0.05,
-                min_points=5 + mmdet3d,
+                min_objectness=min_objectness,
+                min_points=6 if mmdet3d else 5,
                 max_overlap_across_classes=0.6,
                 by_bounds=True,
             ),
@@ -79,7 +82,7 @@ DATA_SETS = (
 )
 
 
-def data_set_with(classes: float) -> DataSet:
+def data_set_with(classes: int) -> DataSet:
     for data_set in DATA_SETS:
         if len(data_set.classes) == classes:
             return data_set

@@ -2,7 +2,7 @@
 
 from boxwright_core.models import renaming
 from boxwright_core.models.brnet.network import BRNetConfig
-from boxwright_core.models.data_sets import data_set_with
+from boxwright_core.models.data_sets import AXIS_ALIGNED, CLOCKWISE, data_set_with
 from boxwright_core.models.family import Checkpoint, Weights
 from boxwright_core.models.votenet.published import VOTING, vote_factor
 
@@ -23,7 +23,7 @@ def import_checkpoint(checkpoint: Checkpoint) -> Weights:
     config = BRNetConfig(
         data_set.mean_sizes,
         data_set.heading_bins,
-        yaw_per_heading=-data_set.has_headings,
+        yaw_per_heading=CLOCKWISE if data_set.has_headings else AXIS_ALIGNED,
         vote_factor=vote_factor(tensors),
     )
     return Weights(data_set.card("brnet", config, mmdet3d=True), tensors)

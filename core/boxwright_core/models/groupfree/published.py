@@ -6,7 +6,12 @@ import msgspec
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.models import renaming
-from boxwright_core.models.data_sets import ORIGINAL_DEAD_ZONE, data_set_with
+from boxwright_core.models.data_sets import (
+    AXIS_ALIGNED,
+    CLOCKWISE,
+    ORIGINAL_DEAD_ZONE,
+    data_set_with,
+)
 from boxwright_core.models.family import Checkpoint, Tensors, Weights
 from boxwright_core.models.groupfree.config import GroupFreeConfig, LossSettings
 
@@ -71,9 +76,9 @@ def import_checkpoint(checkpoint: Checkpoint) -> Weights:
         input_features=first_inputs - 3,
         dead_zone_squared=-1.0 if mmdet3d else ORIGINAL_DEAD_ZONE,
     )
-    sign = 0
+    sign = AXIS_ALIGNED
     if data_set.has_headings:
-        sign = checkpoint.yaw_per_heading() if mmdet3d else -1
+        sign = checkpoint.yaw_per_heading() if mmdet3d else CLOCKWISE
     options = getattr(checkpoint.extras.get("config"), "__dict__", {})
     config = GroupFreeConfig(
         data_set.mean_sizes,
@@ -90,8 +95,9 @@ def import_checkpoint(checkpoint: Checkpoint) -> Weights:
         size_templates=size_templates,
         loss=SUNRGBD_LOSS if data_set.has_headings else LossSettings(),
     )
-    points = data_set.points if data_set.has_headings else SCANNET_POINTS
-    return Weights(data_set.card("groupfree", config, mmdet3d=mmdet3d, points=points), tensors)
+    if not data_set.has_headings:
+        data_set = data_set._replace(points=SCANNET_POINTS)
+    return Weights(data_set.card("groupfree", config, mmdet3d=mmdet3d, min_objectness=0.0), tensors)
 
 
 def _unpack_attention(tensors: Tensors) -> None:

@@ -26,14 +26,28 @@ def _plain(spec: InputSpec, *, per_point: bool) -> Family[Any, Any, Opinions]:
         transform_head=(64,),
         per_point=per_point,
     )
-    parts = (plain.PointNet, plain.decode, plain.stages, plain.loss)
-    return Family(*parts, config, spec, import_checkpoint=published.import_pointnet)
+    return Family(
+        network=plain.PointNet,
+        decode=plain.decode,
+        stages=plain.stages,
+        loss=plain.loss,
+        new_config=config,
+        new_input=spec,
+        import_checkpoint=published.import_pointnet,
+    )
 
 
 def _nested(spec: InputSpec, backbone: BackboneSpec, *head: int) -> Family[Any, Any, Opinions]:
     config = nested.PointNet2Config(0, replace(backbone, input_features=spec.feature_count), head)
-    parts = (nested.PointNet2, nested.decode, nested.stages, nested.loss)
-    return Family(*parts, config, spec, import_checkpoint=published.import_pointnet2)
+    return Family(
+        network=nested.PointNet2,
+        decode=nested.decode,
+        stages=nested.stages,
+        loss=nested.loss,
+        new_config=config,
+        new_input=spec,
+        import_checkpoint=published.import_pointnet2,
+    )
 
 
 _SINGLE_SCALE = BackboneSpec(

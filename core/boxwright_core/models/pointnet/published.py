@@ -84,26 +84,10 @@ def import_pointnet2(checkpoint: Checkpoint) -> Weights:
     summary = [] if steps == len(SCENES) else [(r"^backbone\.down\.\{3\}", "backbone.summary")]
     tensors = renamed(checkpoint.tensors, (*POINTNET2, *upwards, *summary))
     inputs = _first(tensors, "backbone.down.0").shape[1] - 3
-    if steps == len(SCENES):
-        model, balls, spec = (
-            "pointnet2-scene",
-            SCENES,
-            replace(BLOCKS, features=("xyz", *BLOCKS.features)),
-        )
-    elif steps:
-        model, balls = "pointnet2-parts", MULTI_SCALE_PARTS if multi_scale else SINGLE_SCALE
-        spec = _shapes(2048, has_normals=inputs > 3)
-        features: tuple[Feature, ...] = ("xyz", *spec.features, "category")
-        spec = replace(spec, features=features, categories=class_sets.SHAPENET_PARTS_OF)
-    else:
-        model, balls = (
-            ("pointnet2-msg", MULTI_SCALE) if multi_scale else ("pointnet2-ssg", SINGLE_SCALE)
-        )
-        spec = _shapes(1024, has_normals=inputs > 0)
+    model, balls, spec = _variant(steps, inputs, multi_scale)
+    levels = (_level(tensors, n, *level, multi_scale, spec) for n, level in enumerate(balls))
     backbone = BackboneSpec(
-        tuple(
-            _level(tensors, number, *level, multi_scale, spec) for number, level in enumerate(balls)
-        ),
+        tuple(levels),
         tuple(_widths(tensors, f"backbone.up.{step}.mlp") for step in range(steps)),
         spec.feature_count,
         summary=_widths(tensors, "backbone.summary"),
@@ -114,6 +98,21 @@ def import_pointnet2(checkpoint: Checkpoint) -> Weights:
     return Weights(_card(model, spec, config), tensors)
 
 
+def _variant(propagations: int, inputs: int, multi_scale: bool) -> tuple[str, Balls, InputSpec]:
+    """Which model it is, with its balls and its input."""
+    if propagations == len(SCENES):
+        return "pointnet2-scene", SCENES, replace(BLOCKS, features=("xyz", *BLOCKS.features))
+    if propagations:
+        spec = _shapes(2048, has_normals=inputs > 3)
+        features: tuple[Feature, ...] = ("xyz", *spec.features, "category")
+        spec = replace(spec, features=features, categories=class_sets.SHAPENET_PARTS_OF)
+        return "pointnet2-parts", MULTI_SCALE_PARTS if multi_scale else SINGLE_SCALE, spec
+    spec = _shapes(1024, has_normals=inputs > 0)
+    if multi_scale:
+        return "pointnet2-msg", MULTI_SCALE, spec
+    return "pointnet2-ssg", SINGLE_SCALE, spec
+
+
 def _level(
     tensors: Tensors,
     number: int,
@@ -122,6 +121,7 @@ def _level(
     offsets_last: bool,
     spec: InputSpec,
 ) -> LevelSpec:
+    """It also rewrites the first layers, for offsets that come first and are in radii."""
     scales = []
     for scale, (radius, neighbours) in enumerate(balls):
         name = f"backbone.down.{number}" + (f".wider.{scale - 1}" if scale else "")
@@ -177,7 +177,11 @@ def _card(model: str, spec: InputSpec, config: PointNetConfig | PointNet2Config)
         data_set, classes = "ShapeNet", class_sets.SHAPENET_PARTS
     if len(classes) != config.classes:
         raise BoxwrightError(f"it has {config.classes} outputs, and {data_set} has {len(classes)}")
-    about = (f"Original checkpoint for {data_set}", f"Subject to the terms of {data_set}")
     return Card(
-        model, classes, spec, msgspec.to_builtins(config), description=about[0], licence=about[1]
+        model,
+        classes,
+        spec,
+        msgspec.to_builtins(config),
+        description=f"Original checkpoint for {data_set}",
+        licence=f"Subject to the terms of {data_set}",
     )

@@ -95,10 +95,8 @@ def viewpoints_of_images(config: RotationNetConfig, device: torch.device) -> Ten
 
 def pose_scores(logits: Tensor, config: RotationNetConfig) -> Tensor:
     """(B, poses, classes). A view that is missing adds nothing."""
-    odds, viewpoints = (
-        logits[..., :-1] - logits[..., -1:],
-        viewpoints_of_images(config, logits.device),
-    )
+    odds = logits[..., :-1] - logits[..., -1:]
+    viewpoints = viewpoints_of_images(config, logits.device)
     return odds[:, torch.arange(logits.shape[1]), viewpoints].sum(2)
 
 

@@ -2,7 +2,12 @@
 
 from boxwright_core.models import renaming
 from boxwright_core.models.backbone import BackboneSpec
-from boxwright_core.models.data_sets import ORIGINAL_DEAD_ZONE, data_set_with
+from boxwright_core.models.data_sets import (
+    AXIS_ALIGNED,
+    CLOCKWISE,
+    ORIGINAL_DEAD_ZONE,
+    data_set_with,
+)
 from boxwright_core.models.family import Checkpoint, Tensors, Weights
 from boxwright_core.models.votenet.config import VoteNetConfig
 
@@ -26,9 +31,9 @@ def import_checkpoint(checkpoint: Checkpoint) -> Weights:
     if may_be_anticlockwise:
         renaming.join_outputs(tensors, "head", ("conv_cls", "conv_reg"), leading=2)
     data_set = data_set_with(CLASSES_BY_OUTPUTS.get(len(tensors["head.output.bias"]), 0))
-    sign = 0
+    sign = AXIS_ALIGNED
     if data_set.has_headings:
-        sign = checkpoint.yaw_per_heading() if may_be_anticlockwise else -1
+        sign = checkpoint.yaw_per_heading() if may_be_anticlockwise else CLOCKWISE
     backbone = BackboneSpec() if mmdet3d else BackboneSpec(dead_zone_squared=ORIGINAL_DEAD_ZONE)
     config = VoteNetConfig(
         data_set.mean_sizes, data_set.heading_bins, sign, backbone, vote_factor(tensors)
