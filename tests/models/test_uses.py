@@ -20,6 +20,7 @@ from boxwright_core.models.std.config import STDConfig
 from boxwright_core.models.std.points_pool import PointsPool
 from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
+from boxwright_core.training.courses import COURSES
 from boxwright_core.training.plan import Job
 from boxwright_core.training.run import train
 from boxwright_core.training.start import starting_weights
@@ -156,3 +157,23 @@ def test_a_segmenter_is_scored_on_the_vertices_of_a_mesh(rooms, model):
     meshed = replace(scan, read=lambda _: Mesh(Cloud(points, None, None), triangles))
     as_mesh, as_points = (score_points(segmenter, [each]) for each in (meshed, scan))
     assert as_mesh.overall == pytest.approx(as_points.overall, abs=0.15)
+
+
+@pytest.mark.parametrize("model", ["pointnet2-parts", "pointnet2-scene"])
+def test_a_segmenter_learns_the_surface_of_a_mesh(rooms, model):
+    scan, card = find_labelled_scans(rooms)[0], boxwright.load_model(model).card
+    points = scan.scene().points
+    mesh = Mesh(Cloud(points, None, None), KDTree(points).query(points, 3)[1])
+    as_mesh, as_points = (
+        np.concatenate([s.classes for s in COURSES[find_model(model).task].samples(each, card)])
+        for each in (replace(scan, read=lambda _: mesh), scan)
+    )
+    assert np.isin(as_mesh, as_points).mean() > 0.99
+    assert np.isin(as_points, as_mesh).mean() > 0.95
+
+
+def test_std_proposes_no_more_boxes_than_it_has_anchors(streets):
+    scene = find_labelled_scans(streets)[0].scene()
+    trace = boxwright.load_model("std", proposals=500).trace(scene)
+    counts = {stage.key: len(stage.items) for stage in trace.stages}
+    assert counts["proposals"] == counts["anchors"] and counts["boxes"] > 0

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -76,6 +77,23 @@ def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):
     train(Job(rooms, whole, recipe, device="cpu"))
     torch.testing.assert_close(*(read_weights(path).tensors for path in (killed, whole)))
     assert sorted(tmp_path.glob("[!.]*")) == [killed, whole]
+
+
+def test_scans_that_cannot_be_scored_do_not_stop_a_run(tmp_path):
+    for name in ("crate", "pole"):
+        (tmp_path / name).mkdir()
+        for folder in (tmp_path, tmp_path / name):
+            np.save(folder / f"{name}.npy", np.random.default_rng(0).uniform(0, 2, (3000, 3)))
+            boxes = Boxes([[1, 1, 1]], [[1, 1, 1]], labels=[name])
+            boxwright.write_labels(boxes, folder / f"{name}.txt", "openpcdet")
+    out, recipe = tmp_path / "new.safetensors", {"steps": 1, "batch_size": 1}
+    with pytest.raises(BoxwrightError, match="pole holds none of the classes"):
+        train(Job(tmp_path / "crate", out, recipe, validation=tmp_path / "pole"))
+    for name in ("crate", "pole"):
+        shutil.rmtree(tmp_path / name)
+    outcome = train(Job(tmp_path, out, recipe))
+    assert (outcome.trained_on, outcome.after) == (2, None)
+    assert read_card(out).classes == ("crate", "pole")
 
 
 def test_weights_are_never_overwritten(rooms, tmp_path):

@@ -41,11 +41,10 @@ def prepare(scene: Scene, spec: InputSpec) -> ModelInput:
         xyz = transform_points(turn_about_z(-turn), xyz)
     else:
         turn = 0.0
-    points = np.empty((len(xyz), 4), np.float32)
     floor: Floats | float | None = chosen_floor(scene)
     if floor is None:
         floor = floor_plane(xyz) if spec.floor == "plane" else lowest_per_cent(scene.working_points)
-    points[:, :3], points[:, 3] = xyz, xyz[:, 2] - floor
+    points = np.stack([*xyz.T, xyz[:, 2] - floor], axis=1, dtype=np.float32)
     working_from_model = turn_about_z(turn)
     if spec.centered:
         middle = np.percentile(xyz[:, :2], [1, 99], axis=0).mean(axis=0)

@@ -87,6 +87,16 @@ def point_labels(scan: LabelledScan, scene: Scene, kind: Kind) -> PointLabels:
     return PointLabels(labels, (OTHER, *boxes.labels))
 
 
+def surface_labels(scan: LabelledScan, scene: Scene, kind: Kind) -> PointLabels:
+    """Of the points that models see: each takes that of the nearest of the file's own."""
+    if scene.surface is scene:
+        return point_labels(scan, scene, kind)
+    if own := read_point_labels(scan.scan, kind, len(scene)):
+        nearest = KDTree(scene.points).query(scene.surface.points, workers=-1)[1]
+        return PointLabels(own.labels[nearest], own.names)
+    return point_labels(scan, scene.surface, kind)
+
+
 def _both_labels(
     model: PartSegmenter | SceneSegmenter, scan: LabelledScan
 ) -> tuple[PointLabels, Ints]:

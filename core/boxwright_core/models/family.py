@@ -127,3 +127,7 @@ class Family(Generic[Config, Output, Answer]):
 
     The trainer keeps each class's usual one in the network's `fronts`.
     """
+
+    @property
+    def learns_poses(self) -> bool:
+        return self.own_fronts is not None

@@ -128,7 +128,7 @@ def gather(values: Tensor, indices: Tensor) -> Tensor:
 
 
 def best_survivors(overlaps: Tensor, scores: Tensor, threshold: float, count: int) -> Tensor:
-    """(B, count) indices: what suppression leaves, best first, then the best of the rest."""
+    """Up to `count` indices a row: what suppression leaves, best first, then the best others."""
     winners = non_maximum_suppression(overlaps, scores, threshold)
     survives = winners == torch.arange(scores.shape[1], device=scores.device)
-    return (scores.sigmoid() + survives).topk(count).indices
+    return (scores.sigmoid() + survives).topk(min(count, scores.shape[1])).indices

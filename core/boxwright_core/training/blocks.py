@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boxwright_core.arrays import Array, Floats, Ints
-from boxwright_core.engine.label_scoring import point_labels
+from boxwright_core.engine.label_scoring import surface_labels
 from boxwright_core.engine.pieces import Room
 from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.models.cards import Card
@@ -27,8 +27,8 @@ class RoomSample:
 
 def room_samples(scan: LabelledScan, card: Card) -> list[RoomSample]:
     scene = scan.scene()
-    room = Room.of(scene, card.input, KEPT_POINTS)
-    classes = point_labels(scan, scene, "class").among(card.classes)
+    room = Room.of(scene.surface, card.input, KEPT_POINTS)
+    classes = surface_labels(scan, scene, "class").among(card.classes)
     return [RoomSample(room, classes[room.input.indices].astype(np.int16))]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from boxwright_core.arrays import Array, Floats, Ints
 from boxwright_core.boxes import class_indices
-from boxwright_core.engine.label_scoring import point_labels
+from boxwright_core.engine.label_scoring import surface_labels
 from boxwright_core.engine.pieces import cut_out, object_columns
 from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.models.cards import Card
@@ -38,11 +38,11 @@ class ObjectSample:
 
 
 def object_samples(scan: LabelledScan, card: Card) -> list[ObjectSample]:
-    scene, boxes, random = scan.scene().surface, scan.boxes(), np.random.default_rng(0)
+    scene, boxes, random = scan.scene(), scan.boxes(), np.random.default_rng(0)
     of_parts = find_model(card.model).task == "parts"
-    parts = point_labels(scan, scene, "part").among(card.classes) if of_parts else None
+    parts = surface_labels(scan, scene, "part").among(card.classes) if of_parts else None
     own_classes, samples = class_indices(boxes.labels, card.classes), []
-    for row, cutout in enumerate(cut_out(scene, boxes, MARGINS[1])):
+    for row, cutout in enumerate(cut_out(scene.surface, boxes, MARGINS[1])):
         kept = random.permutation(len(cutout.xyz))[: int(SPARE_POINTS * card.input.points)]
         classes = (
             own_classes[row] if parts is None else parts[cutout.indices[kept]].astype(np.int16)
@@ -73,7 +73,7 @@ def object_batch(
 
 
 def _varied(sample: ObjectSample, card: Card, random: np.random.Generator) -> tuple[Array, ...]:
-    learns_poses = find_model(card.model).family().own_fronts is not None
+    learns_poses = find_model(card.model).family().learns_poses
     bites = 0 if learns_poses else random.poisson(BITES)  # a chair without its back has no front
     rows = np.resize(random.permutation(_seen(sample, bites, random)), card.input.points)
     turn = random.integers(4) * np.pi / 2 + random.uniform(-TURN_JITTER, TURN_JITTER)

@@ -43,7 +43,7 @@ class Recipe(msgspec.Struct, frozen=True):
         return self.learning_rate * min(0.05 + fraction / WARM_UP, 1, (1 - fraction) / COOL_DOWN)
 
 
-Start = Literal["nothing", "another model", "fewer classes", "the same classes"]
+Start = Literal["nothing", "another model", "new classes", "the same classes"]
 METRICS: dict[Task, str] = {
     "detect": "mAP@0.25",
     "classify": "accuracy",
@@ -60,7 +60,7 @@ def usual_recipe(model: Model, scans: int, start: Start) -> Recipe:
             return Recipe(steps, 3e-3, batch_size)
         case "another model":
             return Recipe(min(steps, 6000), 2.5e-3, batch_size, head_start=0.7)
-        case "fewer classes":
+        case "new classes":
             return Recipe(min(steps, max(200, 5 * scans)), 3e-4, batch_size)
         case "the same classes":
             return Recipe(min(steps, 10 * scans), 1e-4, batch_size)

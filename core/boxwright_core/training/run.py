@@ -9,15 +9,16 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from boxwright_core.boxes import class_indices
 from boxwright_core.engine.devices import choose_device
 from boxwright_core.engine.loading import runnable
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
-from boxwright_core.models.cards import SUFFIX, locate_weights
+from boxwright_core.models.cards import SUFFIX, Card, locate_weights
 from boxwright_core.models.family import Weights
 from boxwright_core.models.table import find_model, usual_model
 from boxwright_core.models.weights import read_weights, write_weights
-from boxwright_core.training.courses import COURSES
+from boxwright_core.training.courses import COURSES, Course, Scans
 from boxwright_core.training.plan import (
     METRICS,
     Job,
@@ -46,22 +47,26 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     if job.out.exists():
         raise BoxwrightError(f"cannot write {job.out}: it exists, and weights are never replaced")
     device = choose_device(job.device)
-    base = None if job.base is None else read_weights(locate_weights(job.base), _heading(job))
+    settings = dict(job.settings)
+    of_the_file = {"heading": settings.pop("heading")} if "heading" in settings else {}
+    base = None if job.base is None else read_weights(locate_weights(job.base), of_the_file)
     scans, held_out = _split(job)
     model_id = job.model or (base and base.card.model)
     model = (
         find_model(model_id) if model_id else usual_model("detect", scans[0].scene().frame.place)
     )
     course, metric = COURSES[model.task], METRICS[model.task]
-    settings = {name: value for name, value in job.settings.items() if name != "heading"}
     start = starting_weights(model, course.classes(scans), base, settings, job.seed)
+    if held_out and (class_indices(course.classes(held_out), start.card.classes) < 0).all():
+        if job.validation is not None:
+            raise BoxwrightError(f"{job.validation} holds none of the classes that are learnt")
+        scans, held_out = scans + held_out, []
+        start = starting_weights(model, course.classes(scans), base, settings, job.seed)
     kind = _kind_of_start(start, base)
-    recipe, samples = job.adjusted(usual_recipe(model, len(scans), kind)), list[Any]()
+    recipe = job.adjusted(usual_recipe(model, len(scans), kind))
     if model.task != "detect" and recipe.batch_size < 2:
         raise BoxwrightError(f"{model.title} normalises over a batch, which needs at least two")
-    for done, scan in enumerate(scans, 1):
-        samples += course.samples(scan, start.card)
-        report(Reading(done, len(scans)))
+    samples = _read_samples(course, scans, start.card, report)
     if not samples:
         raise BoxwrightError(f"no labelled box in {job.folder} holds enough points to learn from")
 
@@ -79,27 +84,31 @@ def train(job: Job, report: Callable[[Progress], None] = lambda progress: None) 
     trainer.calibrate()
     after = validate(trainer.weights(), trainer.step)
 
-    facts: dict[str, object] = {
-        "steps": trainer.step,
-        "scans": len(scans),
-        f"held_out_{metric}": after,
-    }
-    if job.base is not None:
-        facts["base"] = Path(job.base).name
-    card = msgspec.structs.replace(
-        start.card,
-        description=job.description or f"Trained on {counted(len(scans), 'scan')}",
-        licence=job.licence or start.card.licence,
-        recipe=msgspec.to_builtins(recipe) | facts,
-    )
+    facts = {"steps": trainer.step, "scans": len(scans), f"held_out_{metric}": after}
+    card = _card_of(job, start.card, msgspec.to_builtins(recipe) | facts)
     write_weights(Weights(card, trainer.weights().tensors), job.out)
     job.checkpoint.unlink()
     unchecked = sum(scan.unchecked for scan in (*scans, *held_out))
     return Outcome(job.out, len(scans), len(held_out), before, after, unchecked, metric)
 
 
-def _heading(job: Job) -> dict[str, object]:
-    return {name: value for name, value in job.settings.items() if name == "heading"}
+def _read_samples(
+    course: Course, scans: Scans, card: Card, report: Callable[[Progress], None]
+) -> list[Any]:
+    samples: list[Any] = []
+    for done, scan in enumerate(scans, 1):
+        samples += course.samples(scan, card)
+        report(Reading(done, len(scans)))
+    return samples
+
+
+def _card_of(job: Job, start: Card, recipe: dict[str, Any]) -> Card:
+    return msgspec.structs.replace(
+        start,
+        description=job.description or f"Trained on {counted(recipe['scans'], 'scan')}",
+        licence=job.licence or start.licence,
+        recipe=recipe if job.base is None else recipe | {"base": Path(job.base).name},
+    )
 
 
 def _kind_of_start(start: Weights, base: Weights | None) -> Start:
@@ -107,7 +116,7 @@ def _kind_of_start(start: Weights, base: Weights | None) -> Start:
         return "nothing"
     if base.card.model != start.card.model:
         return "another model"
-    return "the same classes" if base.card.classes == start.card.classes else "fewer classes"
+    return "the same classes" if base.card.classes == start.card.classes else "new classes"
 
 
 def _step_to_the_end(

@@ -38,7 +38,7 @@ class Trainer:
         self._card, self.recipe, self._device = start.card, recipe, device
         model = find_model(start.card.model)
         self._family = model.family()
-        if self._family.own_fronts is not None:
+        if self._family.learns_poses:
             samples = evened_out(samples)
         self._batches = Batches(COURSES[model.task], samples, start.card, recipe)
         self._feed = self._batches.feed(range(recipe.steps), device)
