@@ -3,7 +3,12 @@ from pathlib import Path
 import pytest
 
 from boxwright import Boxes, BoxwrightError
-from boxwright_core.annotation.document import Annotation, Document, decode_document
+from boxwright_core.annotation.document import (
+    NOTHING_DETECTED,
+    Annotation,
+    Document,
+    decode_document,
+)
 from boxwright_core.annotation.history import History
 from boxwright_core.annotation.store import DocumentStore
 from tests.core.examples import cubes
@@ -83,3 +88,19 @@ def test_history():
     history.undo()
     history.commit(empty.adding(cubes(3)))
     assert not history.can_redo
+
+
+@pytest.mark.parametrize(
+    ("document", "started", "worked_on", "checked"),
+    [
+        (NOTHING_DETECTED, False, False, False),
+        (Document().adding(cubes(0)).deleting(1), False, False, False),
+        (Document().adding(cubes(0, 9), "model"), True, False, False),
+        (Document().adding(cubes(0, 9), "model").accepting([1]), True, True, False),
+        (Document().adding(cubes(0, 9), "model").deleting(1, 2), True, True, True),
+        (Document(), True, True, True),
+    ],
+)
+def test_how_far_a_saved_document_has_come(document, started, worked_on, checked):
+    assert document.is_started == started
+    assert (document.is_worked_on, document.is_checked) == (worked_on, checked)

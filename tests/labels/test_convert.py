@@ -9,6 +9,8 @@ import pytest
 import boxwright
 from boxwright import Boxes, BoxwrightError, read_labels, write_labels
 from boxwright.cli import main
+from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.store import DocumentStore, document_path
 from boxwright_core.formats.datasets import find_labelled_scans
 from boxwright_core.formats.labels.kitti import parse
 from boxwright_core.formats.training_sets import LAYOUTS, export_training_set
@@ -97,6 +99,18 @@ def test_a_training_set_has_splits_and_reads_back(run, scans, layout):
         assert len(pickle.loads(infos.read_bytes())["data_list"]) == 4
         assert_same_corners(read_labels(infos, frame=train[1]), FURNITURE)
     assert "not empty" in run("convert", scans, "--to", layout, "--out", out, "--training-set")[2]
+
+
+@pytest.mark.parametrize("layout", [layout.id for layout in LAYOUTS])
+def test_a_scan_that_a_person_found_empty_counts_and_one_that_a_model_did_does_not(scans, layout):
+    for name in "ab":
+        document_path(scans / f"{name}.npy").unlink()
+    DocumentStore(document_path(scans / "a.npy")).save(Document(), even_if_empty=True)
+    DocumentStore(document_path(scans / "b.npy")).predict(cubes(), "model")
+    found = find_labelled_scans(scans)
+    assert {one.scan.stem: len(one.boxes()) for one in found} == {"a": 0, "c": 2, "d": 2, "e": 2}
+    export_training_set(found, out := scans.parent / "set", layout)
+    assert len((out / "ImageSets/trainval.txt").read_text().split()) == 4
 
 
 def test_a_failure_leaves_no_part_of_a_training_set(scans):

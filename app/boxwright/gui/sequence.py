@@ -196,8 +196,7 @@ class Sequence(QObject):
 
 
 def _if_started(document: Document) -> Document | None:
-    """A detection that left no boxes is no sign that anyone has looked."""
-    return document if document.annotations or document == Document() else None
+    return document if document.is_started else None
 
 
 def _stored(path: Path) -> Document | None:

@@ -41,6 +41,8 @@ def attribute_text(value: str | float | bool) -> str:
 
 
 class Document(msgspec.Struct, frozen=True):
+    """A saved one with no boxes, which has never used an id, says that a person found none."""
+
     annotations: tuple[Annotation, ...] = ()
     next_id: int = 1
 
@@ -51,6 +53,19 @@ class Document(msgspec.Struct, frozen=True):
     @property
     def unchecked(self) -> int:
         return sum(entry.state == "predicted" for entry in self.annotations)
+
+    @property
+    def is_worked_on(self) -> bool:
+        """Whether a person has decided on any box, or has found that there is none."""
+        return self.unchecked < len(self.annotations) or self == Document()
+
+    @property
+    def is_checked(self) -> bool:
+        return self.is_worked_on and not self.unchecked
+
+    @property
+    def is_started(self) -> bool:
+        return self.is_worked_on or bool(self.unchecked)
 
     def boxes(self) -> Boxes:
         return as_boxes(self.visible)
@@ -123,6 +138,10 @@ class Document(msgspec.Struct, frozen=True):
 
     def _with(self, annotations: Iterable[Annotation]) -> "Document":
         return Document(tuple(annotations), self.next_id)
+
+
+NOTHING_DETECTED = Document(next_id=2)
+"""No boxes, and no sign that anyone has looked."""
 
 
 def as_boxes(annotations: Iterable[Annotation]) -> Boxes:

@@ -12,7 +12,12 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
-from boxwright_core.annotation.document import Document, decode_document, encode_document
+from boxwright_core.annotation.document import (
+    NOTHING_DETECTED,
+    Document,
+    decode_document,
+    encode_document,
+)
 from boxwright_core.annotation.merging import merged
 from boxwright_core.annotation.versions import keep_version
 from boxwright_core.boxes import Boxes
@@ -38,8 +43,7 @@ def read_document(path: Path) -> Document:
 def is_only_predicted(path: Path) -> bool:
     """Such a document must not hide another of the same scan that a person has worked on."""
     with suppress(BoxwrightError):
-        document = read_document(path)
-        return document != Document() and document.unchecked == len(document.annotations)
+        return not read_document(path).is_worked_on
     return False
 
 
@@ -55,9 +59,7 @@ class DocumentStore:
 
     @property
     def is_checked(self) -> bool:
-        """Whether a person has decided on every box, or has found that there is none."""
-        is_marked = bool(self.saved.annotations) or self.saved == Document()
-        return self.has_file and is_marked and not self.saved.unchecked
+        return self.has_file and self.saved.is_checked
 
     def load(self) -> Document:
         with refusing(self.path):
@@ -67,8 +69,7 @@ class DocumentStore:
 
     def predict(self, boxes: Boxes, origin: str, metre: float = 1.0) -> None:
         document = self.load().with_predictions(boxes, origin, metre)
-        # A document that has never used an id would say that a person found the scan empty.
-        self.save(Document(next_id=2) if document == Document() and not self.has_file else document)
+        self.save(document if self.has_file or document.annotations else NOTHING_DETECTED)
 
     def save(self, document: Document, *, even_if_empty: bool = False) -> Rebase | None:
         """If someone else has changed the file, their changes are kept too.

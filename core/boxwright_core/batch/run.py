@@ -180,15 +180,11 @@ class _Run:
         candidates = Document().adding(found.candidates, found.origin)
         self._ledger.note(output, entry, candidates, found.thumbnail)
         self.summary.detected += 1
+        is_spared = target is NATIVE and not may_replace and digest == held_before
         notes = [f"{scan}: {found.assumed}"]
         if export and (export.changes.shift or export.changes.renamed):
             notes.append(str(export))
-        if (
-            target is NATIVE
-            and digest == held_before
-            and len(boxes)
-            and not read_document(output).unchecked
-        ):
+        if is_spared and len(boxes) and read_document(output).is_checked:
             notes.append(f"{output} is checked, and is left as it is; --overwrite adds predictions")
         counts = dict(Counter(held.labels).most_common())
         running = f"{found.origin} on {found.device}"

@@ -118,7 +118,7 @@ def _has_labels(path: Path) -> bool:
 def _labelled(scan: Path, path: Path, format_id: str | None, usual: bool) -> LabelledScan | None:
     if path.name == NATIVE.name_for(scan):
         document = read_document(path)
-        if document.unchecked == len(document.annotations):
+        if not document.is_worked_on:
             return None  # a model's own predictions are not labels
         return LabelledScan(scan, path, NATIVE, document.unchecked)
     if format_id is None and path.absolute().parent.name == KITTI_FOLDER:
