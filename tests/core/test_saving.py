@@ -68,6 +68,34 @@ def test_undoing_does_not_take_back_anothers_work(path):
     assert history.document.boxes().labels == ["theirs"]
 
 
+@pytest.mark.parametrize("window_saves_first", [False, True])
+def test_a_run_does_not_predict_again_what_a_person_decides_meanwhile(path, window_saves_first):
+    window, run = DocumentStore(path), DocumentStore(path)
+    window.predict(cubes(0, 10, 20), "old")
+    saves = [
+        (run, run.load().with_predictions(cubes(0.1, 0.5, 10.1, 20.1, 30.1), "new")),
+        (window, window.saved.accepting([1]).deleting(2).adding(cubes(30))),
+    ]
+    for store, document in reversed(saves) if window_saves_first else saves:
+        store.save(document)
+    assert sorted((e.center[0], e.state) for e in read_document(path).annotations) == [
+        (0, "accepted"),
+        (0.5, "predicted"),
+        (10, "rejected"),
+        (20.1, "predicted"),
+        (30, "accepted"),
+    ]
+
+
+def test_catching_up_keeps_anothers_mark_that_a_scan_is_empty(path):
+    ours, theirs = DocumentStore(path), DocumentStore(path)
+    ours.predict(cubes(), "model")
+    theirs.load()
+    theirs.save(Document())
+    ours.save(ours.saved)
+    assert read_document(path).is_checked
+
+
 def test_editors_that_save_at_once_lose_nothing(path):
     def add_many(editor):
         store = DocumentStore(path)

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from boxwright_core.arrays import Bools
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 
@@ -34,6 +35,11 @@ class Annotation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     state: State = "accepted"
     """A prediction is accepted when a person edits or accepts it, and rejected when deleted."""
     attributes: dict[str, str | float | bool] = {}
+
+    @property
+    def is_spoken_for(self) -> bool:
+        """By a person or by a track. A detection replaces only the other boxes."""
+        return self.state != "predicted" or TRACK in self.attributes
 
 
 def attribute_text(value: str | float | bool) -> str:
@@ -111,7 +117,7 @@ class Document(msgspec.Struct, frozen=True):
     def with_least_score(self, least: float, reserve: Iterable[Annotation]) -> "Document":
         """Untouched predictions below it go, and those of the reserve that reach it come back."""
         entries = {entry.id: entry for entry in (*reserve, *self.annotations)}
-        kept = [e for _, e in sorted(entries.items()) if _is_spoken_for(e) or e.score >= least]
+        kept = [e for _, e in sorted(entries.items()) if e.is_spoken_for or e.score >= least]
         return Document(tuple(kept), max([self.next_id, *(key + 1 for key in entries)]))
 
     def accepting(self, ids: Iterable[int]) -> "Document":
@@ -127,13 +133,8 @@ class Document(msgspec.Struct, frozen=True):
 
         `metre` is one metre in the scan's unit.
         """
-        decided = self._with(filter(_is_spoken_for, self.annotations))
-        fresh = np.ones(len(boxes), bool)
-        for overlaps in as_boxes(decided.annotations).rough_overlaps(boxes, MIN_THICKNESS * metre):
-            # Only the best match is that object. The others are its neighbours.
-            if overlaps.max(initial=0) > SAME_OBJECT_OVERLAP:
-                fresh[overlaps.argmax()] = False
-        merged = decided.adding(boxes[fresh], origin)
+        decided = self._with(entry for entry in self.annotations if entry.is_spoken_for)
+        merged = decided.adding(boxes[~claimed_by(decided.annotations, boxes, metre)], origin)
         return self if _predictions(merged) == _predictions(self) else merged
 
     def _with(self, annotations: Iterable[Annotation]) -> "Document":
@@ -154,6 +155,16 @@ def as_boxes(annotations: Iterable[Annotation]) -> Boxes:
         [entry.score for entry in entries],
         [entry.tilt for entry in entries],
     )
+
+
+def claimed_by(decided: Iterable[Annotation], predictions: Boxes, metre: float = 1.0) -> Bools:
+    """Which predictions are of objects that already have one of these boxes."""
+    claimed = np.zeros(len(predictions), bool)
+    for overlaps in as_boxes(decided).rough_overlaps(predictions, MIN_THICKNESS * metre):
+        # Only the best match is that object. The others are its neighbours.
+        if overlaps.max(initial=0) > SAME_OBJECT_OVERLAP:
+            claimed[overlaps.argmax()] = True
+    return claimed
 
 
 class _Header(msgspec.Struct):
@@ -192,10 +203,6 @@ def decode_document(text: str) -> Document:
     if len(ids) < len(stored.boxes):
         raise BoxwrightError("two of its boxes have the same id")
     return Document(stored.boxes, max(stored.next_id, max(ids, default=0) + 1))
-
-
-def _is_spoken_for(entry: Annotation) -> bool:
-    return entry.state != "predicted" or TRACK in entry.attributes
 
 
 def _predictions(document: Document) -> list[Annotation]:

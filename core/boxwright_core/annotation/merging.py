@@ -1,8 +1,12 @@
 """Two people's changes to one document, together."""
 
+from itertools import compress
+
 from msgspec.structs import replace
 
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.document import Annotation, Document, as_boxes, claimed_by
+
+ById = dict[int, Annotation]
 
 
 def merged(base: Document, ours: Document, theirs: Document, *, keep_both: bool = True) -> Document:
@@ -10,7 +14,10 @@ def merged(base: Document, ours: Document, theirs: Document, *, keep_both: bool 
 
     A change to a box outweighs its deletion. Without `keep_both`, their change outweighs ours.
     """
+    if ours == base:
+        return theirs
     before, mine, others = ({e.id: e for e in side.annotations} for side in (base, ours, theirs))
+    mine, others = _unclaimed(before, mine, others), _unclaimed(before, others, mine)
     kept: list[Annotation] = []
     clashes: list[Annotation] = []
     for key in sorted(mine.keys() | others.keys()):
@@ -23,3 +30,12 @@ def merged(base: Document, ours: Document, theirs: Document, *, keep_both: bool 
     first = max(ours.next_id, theirs.next_id)
     kept += (replace(entry, id=number) for number, entry in enumerate(clashes, first))
     return Document(tuple(kept), first + len(clashes))
+
+
+def _unclaimed(before: ById, side: ById, other: ById) -> ById:
+    """Without its new predictions of objects that the other side has decided on meanwhile."""
+    new = [e for e in side.values() if not e.is_spoken_for and e.id not in before]
+    settled = {key for key, entry in before.items() if entry.is_spoken_for}
+    decided = [e for e in other.values() if e.is_spoken_for and e.id not in settled]
+    claimed = {entry.id for entry in compress(new, claimed_by(decided, as_boxes(new)))}
+    return {key: entry for key, entry in side.items() if key not in claimed}
