@@ -2,10 +2,12 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from html.parser import HTMLParser
 
 import msgspec
@@ -17,16 +19,17 @@ from boxwright import BoxwrightError
 from boxwright_core.annotation.document import Document
 from boxwright_core.annotation.store import DocumentStore, document_path, read_document
 from boxwright_core.batch import run as run_module
-from boxwright_core.batch.job import MANIFEST, REPORT, Scan
-from boxwright_core.batch.ledger import ledger_of
+from boxwright_core.batch.job import MANIFEST, REPORT
+from boxwright_core.batch.ledger import FOLDER, NAME, ledger_of
 from boxwright_core.batch.manifest import review_queue
+from boxwright_core.engine.tasks import Source
 from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.weights import read_weights, write_weights
 from tests.batch.outputs import contents
 from tests.core.examples import cubes
 
 
-class Explosive(Scan):
+class Explosive(Source):
     def read(self):
         return os.abort() if self.path.stem == "crash" else super().read()
 
@@ -95,7 +98,7 @@ def test_exports_are_reviewed_as_they_now_are_and_are_not_taken_for_labels(scans
 
 
 def test_bad_files_are_named_even_if_they_crash_their_reader(scans, tmp_path, monkeypatch):
-    monkeypatch.setattr(run_module, "Scan", Explosive)
+    monkeypatch.setattr(run_module, "Source", Explosive)
     shutil.copy(min(scans.rglob("*.ply")), crash := scans / "a/crash.ply")
     (cut := scans / "b/cut.ply").write_bytes(crash.read_bytes()[:-1000])
     (gone := scans / "b/gone.ply").symlink_to("nowhere")
@@ -122,6 +125,13 @@ def test_a_cancelled_run_resumes(scans, tmp_path):
     assert str(boxwright.detect_folder(scans, out)) == "18 scans: 15 detected, 3 done before"
     with ledger_of(out), pytest.raises(BoxwrightError, match="another run"):
         boxwright.detect_folder(scans, out)
+
+
+def test_a_ledger_with_further_facts_still_lets_a_run_resume(scans, tmp_path):
+    boxwright.detect_folder(scans / "a", out := tmp_path / "out")
+    with closing(sqlite3.connect(out / FOLDER / NAME)) as database, database:
+        database.execute("update entries set facts = json_set(facts, '$.min_score', 0.3)")
+    assert boxwright.detect_folder(scans / "a", out).skipped == 6
 
 
 def test_kills_leave_no_half_written_output_and_change_nothing(scans, tmp_path):

@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from boxwright_core.files import refusing
-from boxwright_core.formats.scenes import read_to_look_at
 from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.table import find_model, models_for
-from boxwright_core.scene import Scene
 from boxwright_core.words import counted
 
 MANIFEST, REPORT = "boxwright-run.json", "boxwright-report.html"
@@ -54,16 +52,6 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Scan:
-    path: Path
-    reading: Mapping[str, Any]
-    """What `read_scene` is to be told."""
-
-    def read(self) -> Scene:
-        return read_to_look_at(self.path, **self.reading)
-
-
-@dataclass(frozen=True)
 class Job:
     inputs: Sequence[Path]
     out: Path
@@ -73,6 +61,7 @@ class Job:
     cluster: str | None = None
     """The address of a Ray cluster."""
     reading: Callable[[Path], Mapping[str, Any]] = lambda scan: {}
+    """What `read_scene` is to be told of each scan."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from boxwright_core.annotation.document import Document, decode_document, encode_document
@@ -32,11 +33,9 @@ class Entry:
     origin: str
     frame: str
     file_from_working: list[list[float]]
-    min_score: float
     labels: list[str]
     scores: list[float]
     doubt: float
-    """The mean of one less the score, weighted by the score, over even the unsure boxes."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -56,14 +55,16 @@ class Ledger:
         with self._database:
             self._database.execute("replace into entries values (?, ?, ?, ?)", row)
 
-    def outputs(self) -> list[Path]:
-        """Of all the runs into the folder, those that are still there."""
-        keys = self._database.execute("select output from entries order by output")
-        return [path for (key,) in keys if (path := self._out / os.fsdecode(key)).is_file()]
+    def entries(self) -> Iterator[tuple[Path, Entry]]:
+        """Of all the runs into the folder, for the outputs that are still there."""
+        rows = self._database.execute("select output, facts from entries order by output")
+        for key, facts in rows:
+            if (output := self._out / os.fsdecode(key)).is_file():
+                yield output, _decoded(facts)
 
     def entry(self, output: Path) -> Entry | None:
         facts = self._column("facts", output)
-        return Entry(**json.loads(facts)) if facts else None
+        return _decoded(facts) if facts else None
 
     def candidates(self, output: Path) -> Document:
         data = self._column("candidates", output)
@@ -79,6 +80,11 @@ class Ledger:
 
     def _key(self, output: Path) -> bytes:
         return os.fsencode(output.relative_to(self._out).as_posix())
+
+
+def _decoded(facts: str | bytes) -> Entry:
+    # msgspec's own parser refuses the escapes of a file name that is not UTF-8.
+    return msgspec.convert(json.loads(facts), Entry)
 
 
 def has_ledger(out: Path) -> bool:

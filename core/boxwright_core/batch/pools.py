@@ -31,7 +31,7 @@ class Inline:
 
     def submit(self, task: Task[Result]) -> Future[Result]:
         future = Future[Result]()
-        future.set_result(task(lambda progress: None))
+        future.set_result(_call(task))
         return future
 
     def close(self) -> None:

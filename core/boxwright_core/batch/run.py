@@ -16,10 +16,12 @@ from typing import Any
 from boxwright_core.annotation.document import Document
 from boxwright_core.annotation.store import read_document
 from boxwright_core.batch import pools, work
-from boxwright_core.batch.job import Job, Progress, Scan, Summary
+from boxwright_core.batch.job import Job, Progress, Summary
 from boxwright_core.batch.ledger import Entry, Ledger, has_ledger, ledger_of
-from boxwright_core.batch.records import write_records
+from boxwright_core.batch.manifest import write_manifest
+from boxwright_core.batch.report import write_report
 from boxwright_core.engine.folders import plan_outputs, write_detections
+from boxwright_core.engine.tasks import Source
 from boxwright_core.engine.worker import Crashed
 from boxwright_core.errors import BoxwrightError, check_share
 from boxwright_core.files import remove_drafts
@@ -50,7 +52,7 @@ def run_batch(
         with closing(run.pool):
             run.detect_all()
             if not is_alone:
-                write_records(job, outputs, ledger, run.summary, run.pool)
+                run.write_records()
     if not is_alone:
         remove_drafts({job.out, *(output.parent for output in outputs.values())}, before=start)
     return run.summary
@@ -98,6 +100,13 @@ class _Run:
                 self.summary.failures[scan] = str(error)
                 self._tell(scan, problem=str(error))
 
+    def write_records(self) -> None:
+        job, ledger, summary = self._job, self._ledger, self.summary
+        for _, entry in ledger.entries():
+            summary.counts.update(entry.counts)
+        summary.manifest = write_manifest(job, ledger, summary)
+        summary.report = write_report(job, self._outputs, ledger, summary, self.pool)
+
     def _findings(self) -> Iterator[tuple[Path, work.Finding | str]]:
         check = partial(work.batch_size, self._job.recipe, self._fingerprint)
         first, *_ = [self.pool.submit(check) for _ in range(self.pool.width)]  # starts them all
@@ -120,7 +129,7 @@ class _Run:
 
     def _submit(self, paths: Sequence[Path]) -> Future[Findings]:
         place = Path.absolute if self._job.cluster else Path
-        scans = [Scan(place(path), self._job.reading(path)) for path in paths]
+        scans = [Source(place(path), tuple(self._reading(path).items())) for path in paths]
         recipe = self._job.recipe
         return self.pool.submit(
             partial(work.detect, recipe, self._fingerprint, scans, self._is_alone)
@@ -152,43 +161,42 @@ class _Run:
         return is_changed or (self._job.overwrite and entry.written != _digest(output))
 
     def _write(self, scan: Path, found: work.Finding) -> None:
-        output, boxes, before = (
-            self._outputs[scan],
-            found.boxes,
-            self._ledger.entry(self._outputs[scan]),
-        )
-        held_before = _digest(output)
-        is_untouched = before is not None and before.written == held_before
-        file, target = LabelFile(output, scan), label_format(self._job.format)
+        output, boxes, target = self._outputs[scan], found.boxes, label_format(self._job.format)
+        earlier, before = self._ledger.entry(output), _digest(output)
+        is_untouched = earlier is not None and earlier.written == before
         may_replace = self._job.overwrite or (is_untouched and target is not NATIVE)
+        file = LabelFile(output, scan)
         held, export = write_detections(boxes, found.origin, found.frame, file, target, may_replace)
-        scores, digest = found.candidates.scores, _digest(output)
-        entry = Entry(
-            str(scan.absolute()),
-            self._stamps[scan],
-            digest if is_untouched or digest != held_before else "",
-            target.id,
-            self._reading(scan),
-            found.origin,
-            str(found.frame),
-            found.frame.file_from_working.tolist(),
-            found.min_score,
-            boxes.labels,
-            boxes.scores.round(3).tolist(),
-            round(float(scores @ (1 - scores) / scores.sum()), 4) if scores.any() else 1.0,
-        )
+        after = _digest(output)
+        entry = self._entry(scan, found, after if is_untouched or after != before else "")
         candidates = Document().adding(found.candidates, found.origin)
         self._ledger.note(output, entry, candidates, found.thumbnail)
         self.summary.detected += 1
-        is_spared = target is NATIVE and not may_replace and digest == held_before
         notes = [f"{scan}: {found.assumed}"]
         if export and (export.changes.shift or export.changes.renamed):
             notes.append(str(export))
+        is_spared = target is NATIVE and not may_replace and after == before
         if is_spared and len(boxes) and read_document(output).is_checked:
             notes.append(f"{output} is checked, and is left as it is; --overwrite adds predictions")
         counts = dict(Counter(held.labels).most_common())
         running = f"{found.origin} on {found.device}"
         self._tell(scan, counts=counts, running=running, notes=notes, why_empty=found.why_empty)
+
+    def _entry(self, scan: Path, found: work.Finding, written: str) -> Entry:
+        boxes = found.boxes
+        return Entry(
+            scan=str(scan.absolute()),
+            fingerprint=self._stamps[scan],
+            written=written,
+            format=label_format(self._job.format).id,
+            reading=self._reading(scan),
+            origin=found.origin,
+            frame=str(found.frame),
+            file_from_working=found.frame.file_from_working.tolist(),
+            labels=boxes.labels,
+            scores=boxes.scores.round(3).tolist(),
+            doubt=found.doubt,
+        )
 
     def _tell(self, scan: Path, **facts: Any) -> None:
         summary, times = self.summary, self._times

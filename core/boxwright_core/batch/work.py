@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from boxwright_core.arrays import Floats
-from boxwright_core.batch.job import Recipe, Scan
+from boxwright_core.batch.job import Recipe
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.choosing import Chooser
 from boxwright_core.engine.tally import Tally
-from boxwright_core.engine.tasks import LEAST_CANDIDATE
+from boxwright_core.engine.tasks import LEAST_CANDIDATE, Source
 from boxwright_core.engine.worker import Report
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import refusing
@@ -38,6 +38,12 @@ class Finding:
     def boxes(self) -> Boxes:
         return self.candidates[self.candidates.scores >= self.min_score]
 
+    @property
+    def doubt(self) -> float:
+        """The mean of one less the score, weighted by the score, over even the unsure boxes."""
+        scores = self.candidates.scores
+        return round(float(scores @ (1 - scores) / scores.sum()), 4) if scores.any() else 1.0
+
 
 @lru_cache(maxsize=1)
 def _chooser(recipe: Recipe, fingerprint: str) -> Chooser:
@@ -54,7 +60,7 @@ def batch_size(recipe: Recipe, fingerprint: str, report: Report) -> int:
 
 
 def detect(
-    recipe: Recipe, fingerprint: str, scans: Sequence[Scan], is_alone: bool, report: Report
+    recipe: Recipe, fingerprint: str, scans: Sequence[Source], is_alone: bool, report: Report
 ) -> list[Finding | str]:
     """For each scan, what was found or what went wrong. One that `is_alone` gets no thumbnail."""
     from boxwright_core.engine.loaded import surface_of

@@ -1,13 +1,10 @@
-"""What a run leaves beside its labels: a manifest for programs, and a report for people."""
+"""The page that a run leaves beside its labels, for people."""
 
 import base64
 import heapq
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
 from functools import cache, partial
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,7 +15,7 @@ from boxwright_core.arrays import Floats
 from boxwright_core.batch import work
 from boxwright_core.batch.job import MANIFEST, REPORT, Job, Summary
 from boxwright_core.batch.ledger import Entry, Ledger
-from boxwright_core.batch.manifest import read_manifest
+from boxwright_core.batch.manifest import heading, read_manifest
 from boxwright_core.batch.pools import Pool
 from boxwright_core.boxes import Boxes
 from boxwright_core.class_sets import class_colour
@@ -31,60 +28,31 @@ from boxwright_core.formats.labels import NATIVE
 MOST_THUMBNAILS, SCORE_BINS, CURVE_POINTS, TALLIED_AT_ONCE = 120, 20, 51, 100
 
 
-def write_records(
+def write_report(
     job: Job, outputs: Mapping[Path, Path], ledger: Ledger, summary: Summary, pool: Pool
-) -> None:
-    """They list earlier runs' scans too. They hold no times, so the same work gives one result."""
-    lines, doubts, histograms = list[str](), dict[Path, float](), dict[str, Any]()
-    for output in ledger.outputs():
-        entry = _entry(ledger, output)
-        summary.counts.update(entry.counts)
-        doubts[output] = entry.doubt
+) -> Path:
+    """It covers earlier runs' scans too, and holds no times, so the same work gives one result."""
+    done, histograms = 0, dict[str, list[int]]()
+    for _, entry in ledger.entries():
+        done += 1
         for label, score in zip(entry.labels, entry.scores, strict=True):
             bins = histograms.setdefault(label, [0] * SCORE_BINS)
             bins[min(int(score * SCORE_BINS), SCORE_BINS - 1)] += 1
-        facts = {"format": entry.format, "model": entry.origin, "reading": entry.reading}
-        place = {"scan": entry.scan, "output": output.relative_to(job.out).as_posix()}
-        lines.append(
-            json.dumps(
-                place | facts | {"frame": entry.frame, "counts": entry.counts, "doubt": entry.doubt}
-            )
-        )
-    failures = [
-        {"scan": str(s.absolute()), "cause": cause} for s, cause in summary.failures.items()
-    ]
-    head = {
-        "format": "boxwright-run",
-        "version": 1,
-        "boxwright": version("boxwright"),
-        "recipe": asdict(job.recipe)
-        | {"settings": dict(job.recipe.settings), "format": job.format},
-        "total": summary.total,
-        "left": summary.left,
-        "counts": dict(summary.counts.most_common()),
-        "failures": failures,
-    }
-    # One line a scan, and no object for each in memory.
-    scans = ",\n  ".join(lines)
-    text = f'{json.dumps(head, indent=1)[:-2]},\n "scans": [\n  {scans}\n ]\n}}\n'
-    summary.manifest, summary.report = job.out / MANIFEST, job.out / REPORT
-    write_atomically(summary.manifest, text.encode())
-    doubtful = heapq.nlargest(MOST_THUMBNAILS, doubts, key=doubts.__getitem__)
-    cards = [_card(job, output, ledger) for output in doubtful]
-    curves = [] if summary.left else _curves(job, outputs, ledger, pool)
-    page = _page(run=head, done=len(lines), histograms=histograms, cards=cards, curves=curves)
-    write_atomically(summary.report, page.encode(errors="replace"))
+    doubtful = heapq.nlargest(MOST_THUMBNAILS, ledger.entries(), key=lambda pair: pair[1].doubt)
+    page = _page(
+        run=heading(job, summary),
+        done=done,
+        histograms=histograms,
+        cards=[_card(job, output, entry, ledger) for output, entry in doubtful],
+        curves=[] if summary.left else _curves(job, outputs, ledger, pool),
+    )
+    write_atomically(path := job.out / REPORT, page.encode(errors="replace"))
+    return path
 
 
-def _entry(ledger: Ledger, output: Path) -> Entry:
-    entry = ledger.entry(output)
-    assert entry is not None
-    return entry
-
-
-def _card(job: Job, output: Path, ledger: Ledger) -> dict[str, Any]:
-    entry, picture = _entry(ledger, output), base64.b64encode(ledger.thumbnail(output)).decode()
+def _card(job: Job, output: Path, entry: Entry, ledger: Ledger) -> dict[str, Any]:
     name = (output.parent.relative_to(job.out) / Path(entry.scan).name).as_posix()
+    picture = base64.b64encode(ledger.thumbnail(output)).decode()
     return {"name": name, "entry": entry, "picture": picture}
 
 
@@ -108,24 +76,19 @@ def _labelled(
             return {out / one.output for one in read_manifest(out / MANIFEST)}
         return set()
 
+    def is_export(labels: Path) -> bool:
+        return any(labels in exports(home) for home in labels.parents)
+
     for folder in filter(Path.is_dir, job.inputs):
         found: list[LabelledScan] = []
         with suppress(BoxwrightError):
             found = find_labelled_scans(folder, takes_first=True)
         for one in (one for one in found if one.scan in outputs and not one.unchecked):
-            output = outputs[one.scan]
-            is_export = any(
-                one.labels.resolve() in exports(home) for home in one.labels.resolve().parents
-            )
-            if ledger.entry(output) and (one.format is NATIVE or not is_export):
-                boxes, entry = ledger.candidates(output).boxes(), _entry(ledger, output)
+            entry = ledger.entry(output := outputs[one.scan])
+            if entry and (one.format is NATIVE or not is_export(one.labels.resolve())):
+                boxes, frame = ledger.candidates(output).boxes(), np.array(entry.file_from_working)
                 with suppress(BoxwrightError):
-                    yield (
-                        boxes,
-                        one.boxes(),
-                        np.array(entry.file_from_working),
-                        one.format.has_headings,
-                    )
+                    yield boxes, one.boxes(), frame, one.format.has_headings
 
 
 def _curve(tally: Tally, key: str) -> dict[str, Any]:
