@@ -6,8 +6,6 @@ import pye57
 import trimesh
 from pypcd4 import Encoding, PointCloud
 
-from boxwright_core.formats.scenes.ply import encode_ply
-
 UTM = np.array([500_000.0, 5_000_000.0, 300.0])
 
 
@@ -77,7 +75,7 @@ def mesh_writer(kind, **options):
 
 
 WRITERS = {
-    "binary.ply": lambda path, points, colors: path.write_bytes(encode_ply(points, colors, {})),
+    "binary.ply": lambda path, points, colors: trimesh.PointCloud(points, colors).export(path),
     "text.PLY": write_text_ply,
     "mesh.ply": mesh_writer("ply"),
     "text mesh.ply": mesh_writer("ply", encoding="ascii"),

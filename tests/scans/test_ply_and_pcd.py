@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import trimesh
 
 from boxwright import BoxwrightError, read_scene
 from boxwright_core.formats.scenes.ply import encode_ply, read_point_fields
@@ -13,6 +14,15 @@ def test_named_fields_line_up_with_the_finite_points(tmp_path):
     np.testing.assert_equal(fields, {"instance": [-1, 70_000], "class": [1, 3]})
     with pytest.raises(BoxwrightError, match=r"a\.ply.* no part field"):
         read_point_fields(path, ["class", "part"])
+
+
+def test_written_points_keep_their_precision_in_types_that_other_programs_know(tmp_path):
+    points, colors = np.array([[500_000.123, 5_000_000.123, 1.5]]), np.uint8([[1, 2, 3]])
+    (path := tmp_path / "a.ply").write_bytes(encode_ply(points, colors, {"members": np.int64([7])}))
+    cloud = trimesh.load(path, process=False)
+    np.testing.assert_equal([cloud.vertices, cloud.colors[:, :3]], [points, colors])
+    assert b"property double members" in path.read_bytes()
+    assert read_point_fields(path, ["members"])["members"].tolist() == [7]
 
 
 @pytest.mark.parametrize(

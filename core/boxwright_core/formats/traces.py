@@ -52,9 +52,10 @@ def write_stage(stage: Stage, path: StrPath) -> None:
         values["radius"] = np.full(len(items), items.radius)
     if isinstance(items, Segmentation):
         colors, values["class"] = class_colors(items.classes)[items.labels], items.labels * 1.0
-    data = encode_ply(items.centers, (255 * colors).astype(np.uint8), values)
-    marked = b"\ncomment a stage from Boxwright\nelement"  # so that no folder takes it for a scan
-    write_atomically(path, data.replace(b"\nelement", marked, 1))
+    title = "a stage from Boxwright"  # so that no folder takes it for a scan
+    write_atomically(
+        path, encode_ply(items.centers, (255 * colors).astype(np.uint8), values, title)
+    )
 
 
 def _arrays(stage: Stage) -> dict[str, Array]:

@@ -1,7 +1,7 @@
 """PLY, as text or binary.
 
-NumPy reads the tables. trimesh refuses meshes that mix polygons, Open3D pads a truncated file with
-garbage, and plyfile is under the GPL.
+NumPy reads and writes the tables. trimesh refuses meshes that mix polygons and writes only float32,
+Open3D pads a truncated file with garbage, and plyfile is under the GPL.
 """
 
 import struct
@@ -17,6 +17,7 @@ from boxwright_core.files import parsing, refusing
 from boxwright_core.formats.scenes import limits
 from boxwright_core.formats.scenes.fields import (
     AXES,
+    BANDS,
     Fields,
     Gather,
     binary_blocks,
@@ -39,6 +40,10 @@ TYPES = {  # as both NumPy and struct spell them
     "int64": "q", "uint64": "Q", "half": "e", "float": "f", "double": "d",
     "float16": "e", "float32": "f", "float64": "d",
 }  # fmt: skip
+STANDARD_TYPES = {  # those that every reader knows
+    np.dtype(TYPES[name]): name
+    for name in ("char", "uchar", "short", "ushort", "int", "uint", "float", "double")
+}
 Kept = TypeVar("Kept")
 
 
@@ -90,14 +95,19 @@ def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:
         return _read(path, pick)[0]
 
 
-def encode_ply(points: Array, colors: Array, extras: Mapping[str, Array]) -> bytes:
+def encode_ply(
+    points: Array, colors: Array, extras: Mapping[str, Array], title: str = "a scan"
+) -> bytes:
     """Binary PLY, with `extras` as further per-point properties."""
-    import trimesh  # slow to import
-
-    cloud = trimesh.Trimesh(
-        points, vertex_colors=colors, vertex_attributes={**extras}, process=False
+    columns = dict(zip((*AXES, *BANDS), (*points.T, *colors.T[:3]), strict=True)) | dict(extras)
+    kinds = {name: STANDARD_TYPES.get(column.dtype, "double") for name, column in columns.items()}
+    row = np.dtype([(name, f"<{TYPES[kind]}") for name, kind in kinds.items()])
+    header = (
+        f"ply\nformat binary_little_endian 1.0\ncomment {title}\nelement vertex {len(points)}\n"
+        + "".join(f"property {kind} {name}\n" for name, kind in kinds.items())
+        + "end_header\n"
     )
-    return bytes(trimesh.exchange.ply.export_ply(cloud))
+    return header.encode() + np.rec.fromarrays(list(columns.values()), row).tobytes()
 
 
 def _read(path: Path, keep: Callable[[Iterable[Fields], int], Kept]) -> tuple[Kept, Ints]:
