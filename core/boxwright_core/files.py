@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from boxwright_core.errors import BoxwrightError
 
 StrPath = str | os.PathLike[str]
@@ -37,13 +39,33 @@ def parsing(kind: str) -> Iterator[None]:
         raise BoxwrightError(f"it is truncated or not a valid {kind} ({cause})") from error
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MOST_TEXT_BYTES:
+def plain_file_size(path: Path) -> int:
+    """Anything else is refused: to read a pipe or a device may never end."""
+    size = path.stat().st_size
+    if not path.is_file():
+        raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
+    return size
+
+
+def read_limited(path: Path) -> bytes:
+    if plain_file_size(path) > MOST_TEXT_BYTES:
         raise BoxwrightError(f"it is larger than the limit of {MOST_TEXT_BYTES >> 20} MiB")
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_limited(path))
+
+
+def decode_text(data: bytes) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise BoxwrightError("it is not UTF-8 text") from error
+
+
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from boxwright import BoxwrightError, read_labels
+from boxwright_core import files
 from boxwright_core.annotation.document import decode_document, encode_document
 from boxwright_core.formats.labels import (
     READABLE_FORMATS,
     LabelFile,
     import_labels,
-    label_file,
     records,
 )
 from tests.labels.examples import document, export
@@ -90,9 +90,7 @@ def test_xml_entities_are_refused(tmp_path):
         read_labels(tmp_path / "a.xml", "kitti-tracklets")
 
 
-@pytest.mark.parametrize(
-    ("module", "limit"), [(label_file, "MOST_TEXT_BYTES"), (records, "MOST_BOXES")]
-)
+@pytest.mark.parametrize(("module", "limit"), [(files, "MOST_TEXT_BYTES"), (records, "MOST_BOXES")])
 def test_limits(tmp_path, monkeypatch, module, limit):
     path = export(document(), tmp_path, "csv").path
     monkeypatch.setattr(module, limit, 1)

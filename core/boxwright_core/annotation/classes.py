@@ -7,7 +7,7 @@ import msgspec
 
 from boxwright_core.boxes import class_key
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import read_text, refusing, write_atomically
+from boxwright_core.files import as_json, read_text, refusing, write_atomically
 
 NAME = "boxwright-classes.json"
 Length = Annotated[float, msgspec.Meta(gt=0, le=1e4)]
@@ -46,4 +46,4 @@ def read_classes(folder: Path) -> ClassBook:
 
 def write_classes(book: ClassBook, folder: Path) -> None:
     read_classes(folder)  # one that cannot be read is not replaced
-    write_atomically(folder / NAME, msgspec.json.format(msgspec.json.encode(book)) + b"\n")
+    write_atomically(folder / NAME, as_json(book))

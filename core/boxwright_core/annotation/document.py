@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from boxwright_core.arrays import Bools
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.files import as_json
 
+VERSION = 1
 PERSON = "person"
 TRACK = "track_id"
 SHAPE = ("center", "size", "yaw", "tilt")
@@ -169,7 +171,7 @@ def claimed_by(decided: Iterable[Annotation], predictions: Boxes, metre: float =
 
 class _Header(msgspec.Struct):
     format: Literal["boxwright"] = "boxwright"
-    version: int = 1
+    version: int = VERSION
 
 
 class StoredDocument(msgspec.Struct, forbid_unknown_fields=True):
@@ -182,8 +184,7 @@ class StoredDocument(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def encode_document(document: Document) -> bytes:
-    stored = StoredDocument("boxwright", _Header().version, document.next_id, document.annotations)
-    return msgspec.json.format(msgspec.json.encode(stored)) + b"\n"
+    return as_json(StoredDocument("boxwright", VERSION, document.next_id, document.annotations))
 
 
 def document_schema() -> dict[str, Any]:
@@ -194,7 +195,7 @@ def document_schema() -> dict[str, Any]:
 
 def decode_document(text: str) -> Document:
     try:
-        if (version := msgspec.json.decode(text, type=_Header).version) > _Header().version:
+        if (version := msgspec.json.decode(text, type=_Header).version) > VERSION:
             raise BoxwrightError(f"it has format version {version}, from a later Boxwright")
         stored = msgspec.json.decode(text, type=StoredDocument)
     except msgspec.DecodeError as error:

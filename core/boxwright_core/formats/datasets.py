@@ -9,6 +9,7 @@ from pathlib import Path
 from boxwright_core.annotation.store import is_only_predicted, read_document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.files import read_limited
 from boxwright_core.formats.labels import (
     KITTI,
     NATIVE,
@@ -18,7 +19,7 @@ from boxwright_core.formats.labels import (
     LabelFormat,
     import_labels,
 )
-from boxwright_core.formats.labels.label_file import handling, read_limited
+from boxwright_core.formats.labels.label_file import handling
 from boxwright_core.formats.labels.recognition import candidates, format_of
 from boxwright_core.formats.labels.table import variants
 from boxwright_core.formats.scenes import find_scans, read_scene

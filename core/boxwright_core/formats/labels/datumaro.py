@@ -6,7 +6,8 @@ import msgspec
 
 from boxwright_core.annotation.document import Annotation, Document
 from boxwright_core.boxes import UNLABELLED
-from boxwright_core.formats.labels.label_file import LabelFile, as_json, by_name, scan_stem
+from boxwright_core.files import as_json
+from boxwright_core.formats.labels.label_file import LabelFile, by_name, scan_stem
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
     TRACK_ID,

@@ -12,7 +12,7 @@ import numpy as np
 
 from boxwright_core.annotation.store import SUFFIX
 from boxwright_core.errors import BoxwrightError, Unsettled
-from boxwright_core.files import MOST_TEXT_BYTES, parsing, refusing
+from boxwright_core.files import decode_text, parsing, read_limited, refusing
 
 Content = TypeVar("Content")
 
@@ -47,10 +47,7 @@ class LabelFile:
 
     @property
     def text(self) -> str:
-        try:
-            return self.data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise BoxwrightError("it is not UTF-8 text") from error
+        return decode_text(self.data)
 
     @property
     def scan_name(self) -> str:
@@ -99,23 +96,10 @@ def scan_stem(name: str) -> str:
     return stem.removesuffix(".pcd").removesuffix("_bbox")
 
 
-def read_limited(path: Path) -> bytes:
-    size = path.stat().st_size
-    if not path.is_file():
-        raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
-    if size > MOST_TEXT_BYTES:
-        raise BoxwrightError(f"it is larger than the limit of {MOST_TEXT_BYTES >> 20} MiB")
-    return path.read_bytes()
-
-
 def read_companion(path: Path, schema: type[Content]) -> Content:
     """A JSON file that belongs to the label file."""
     with refusing(path, "use"), parsing("JSON file"):
         return LabelFile(path, data=read_limited(path)).json(schema)
-
-
-def as_json(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 @contextmanager

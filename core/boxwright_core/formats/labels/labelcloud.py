@@ -8,7 +8,8 @@ import numpy as np
 
 from boxwright_core.annotation.document import Document
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.formats.labels.label_file import LabelFile, as_json, read_companion
+from boxwright_core.files import as_json
+from boxwright_core.formats.labels.label_file import LabelFile, read_companion
 from boxwright_core.formats.labels.lines import as_word
 from boxwright_core.formats.labels.records import (
     RZ_RY_RX,

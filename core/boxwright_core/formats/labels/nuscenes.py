@@ -14,7 +14,8 @@ import scipy  # which loads its parts when they are used
 from boxwright_core.annotation.document import Document
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.formats.labels.label_file import LabelFile, as_json, read_companion, scan_stem
+from boxwright_core.files import as_json
+from boxwright_core.formats.labels.label_file import LabelFile, read_companion, scan_stem
 from boxwright_core.formats.labels.records import (
     SCORE,
     TRACK_ID,

@@ -10,8 +10,8 @@ import msgspec
 from boxwright_core.annotation.document import Document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import StrPath
-from boxwright_core.formats.labels.label_file import LabelFile, handling, read_limited
+from boxwright_core.files import StrPath, read_limited
+from boxwright_core.formats.labels.label_file import LabelFile, handling
 from boxwright_core.formats.labels.recognition import format_of
 from boxwright_core.formats.labels.table import LabelFormat
 

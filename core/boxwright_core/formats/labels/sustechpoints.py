@@ -3,7 +3,8 @@
 import msgspec
 
 from boxwright_core.annotation.document import Document
-from boxwright_core.formats.labels.label_file import LabelFile, as_json
+from boxwright_core.files import as_json
+from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
     TRACK_ID,

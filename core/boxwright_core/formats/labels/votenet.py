@@ -11,7 +11,8 @@ from boxwright_core.arrays import Array
 from boxwright_core.boxes import Boxes
 from boxwright_core.class_sets import SCANNET, SCANNET_BY_NYU40_ID, SUNRGBD
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.formats.labels.label_file import LabelFile, as_json, read_companion
+from boxwright_core.files import as_json
+from boxwright_core.formats.labels.label_file import LabelFile, read_companion
 from boxwright_core.formats.labels.records import as_document, class_name, class_numbers
 
 CLASSES_FILE = "votenet_classes.json"

@@ -9,14 +9,9 @@ from boxwright_core.annotation import store
 from boxwright_core.annotation.document import Document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import StrPath, write_atomically
+from boxwright_core.files import StrPath, read_limited, write_atomically
 from boxwright_core.formats.labels import votenet
-from boxwright_core.formats.labels.label_file import (
-    LabelFile,
-    UnclearFrameError,
-    handling,
-    read_limited,
-)
+from boxwright_core.formats.labels.label_file import LabelFile, UnclearFrameError, handling
 from boxwright_core.formats.labels.reading import LabelWarning, described
 from boxwright_core.formats.labels.report import Changes, ExportReport, compare
 from boxwright_core.formats.labels.table import NATIVE, USUAL_BY_SUFFIX, LabelFormat, label_format

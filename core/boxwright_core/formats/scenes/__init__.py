@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import StrPath, parsing, refusing
+from boxwright_core.files import StrPath, parsing, plain_file_size, refusing
 from boxwright_core.formats.scenes.arrays import read_npy, read_npz
 from boxwright_core.formats.scenes.e57 import read_e57
-from boxwright_core.formats.scenes.fields import Gather, gather_thinned
+from boxwright_core.formats.scenes.fields import Gather, gather, gather_thinned
 from boxwright_core.formats.scenes.folders import (
     has_other_name,
     is_npz_scan,
@@ -75,16 +75,12 @@ def read_scene(path: StrPath, columns: int | None = None, **frame: object) -> Sc
     `columns` is the number of floats a point in a `.bin`, for when the file does not settle it.
     `frame` is what `Scene.with_frame` takes.
     """
-    path = Path(path)
-    with refusing(path):
-        return _read(path, columns).with_frame(**frame)
+    return _read(Path(path), columns, frame, gather)
 
 
 def read_to_look_at(path: StrPath, columns: int | None = None, **frame: object) -> Scene:
     """With the same surface as `read_scene` gives, but a vast scan is thinned as it streams by."""
-    path = Path(path)
-    with refusing(path):
-        return _read(path, columns, streams=True).with_frame(**frame)
+    return _read(Path(path), columns, frame, gather_thinned)
 
 
 def read_as_chosen(choices: Mapping[Path, Mapping[str, Any]], path: Path) -> Scene:
@@ -112,21 +108,24 @@ def find_scans(folder: Path) -> list[Path]:
     return scans
 
 
-def _read(path: Path, columns: int | None, *, streams: bool = False) -> Scene:
-    size = path.stat().st_size
-    if not path.is_file():
-        raise BoxwrightError("it is a folder" if path.is_dir() else "it is not a plain file")
-    if size == 0:
-        raise BoxwrightError("the file is empty")
-    check_size(size)
-    entry = scene_format(path)
-    if columns is not None and entry.read is not read_bin:
-        raise BoxwrightError("only a .bin file takes a number of columns")
-    # Damaged numbers overflow on their way to being dropped or refused, which needs no warning.
-    with parsing(f"{entry.title} file"), np.errstate(all="ignore"):
-        try:
-            if streams and entry.stream:
-                return entry.stream(path, gather_thinned)
-            return entry.read(path) if columns is None else read_bin(path, columns)
-        except MemoryError as error:
-            raise BoxwrightError("there is not enough memory for what it claims to hold") from error
+def _read(path: Path, columns: int | None, frame: Mapping[str, object], keep: Gather) -> Scene:
+    with refusing(path):
+        if (size := plain_file_size(path)) == 0:
+            raise BoxwrightError("the file is empty")
+        check_size(size)
+        entry = scene_format(path)
+        if columns is not None and entry.read is not read_bin:
+            raise BoxwrightError("only a .bin file takes a number of columns")
+        # Damaged numbers overflow on their way to being dropped or refused, which needs no warning.
+        with parsing(f"{entry.title} file"), np.errstate(all="ignore"):
+            scene = _decode(entry, path, columns, keep)
+        return scene.with_frame(**frame)
+
+
+def _decode(entry: SceneFormat, path: Path, columns: int | None, keep: Gather) -> Scene:
+    try:
+        if entry.stream:
+            return entry.stream(path, keep)
+        return entry.read(path) if columns is None else read_bin(path, columns)
+    except MemoryError as error:
+        raise BoxwrightError("there is not enough memory for what it claims to hold") from error

@@ -19,7 +19,8 @@ BANDS = ("red", "green", "blue")
 COLOR_NAMES = (BANDS, ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
 PACKED_COLOR_NAMES = ("rgb", "rgba")
 INTENSITY_NAMES = ("intensity", "scalar_intensity", "reflectance", "reflectivity", "remission", "i")
-USED_NAMES = {*AXES, *sum(COLOR_NAMES, ()), *PACKED_COLOR_NAMES, *INTENSITY_NAMES}
+PLAIN_NAMES = {*AXES, *sum(COLOR_NAMES, ()), *INTENSITY_NAMES}
+USED_NAMES = {*PLAIN_NAMES, *PACKED_COLOR_NAMES}
 # A block stays in the cache while it is taken apart, and fields that are not kept never pile up.
 BLOCK_BYTES = 2**20
 

@@ -45,6 +45,7 @@ STANDARD_TYPES = {  # those that every reader knows
     for name in ("char", "uchar", "short", "ushort", "int", "uint", "float", "double")
 }
 Kept = TypeVar("Kept")
+Keep = Callable[[Iterable[Fields], int], Kept]
 
 
 class _Property(NamedTuple):
@@ -74,9 +75,8 @@ class _Element(NamedTuple):
 
 
 def read_ply(path: Path, keep: Gather = gather) -> Scene:
-    with path.open("rb") as file:
-        has_faces = any(e.corners is not None for e in _read_header(Lines.of_binary(file))[1])
-    return scene_or_mesh(*_read(path, gather if has_faces else keep))
+    """A mesh keeps every vertex, since its faces name them."""
+    return scene_or_mesh(*_read(path, keep, keep_of_mesh=gather))
 
 
 def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:
@@ -92,7 +92,7 @@ def read_point_fields(path: Path, names: Collection[str]) -> dict[str, Array]:
         return {name: np.concatenate(part) for name, part in parts.items()}
 
     with refusing(path), parsing("PLY file"):
-        return _read(path, pick)[0]
+        return _read(path, pick, keep_of_mesh=pick)[0]
 
 
 def encode_ply(
@@ -110,7 +110,7 @@ def encode_ply(
     return header.encode() + np.rec.fromarrays(list(columns.values()), row).tobytes()
 
 
-def _read(path: Path, keep: Callable[[Iterable[Fields], int], Kept]) -> tuple[Kept, Ints]:
+def _read(path: Path, keep: Keep[Kept], keep_of_mesh: Keep[Kept]) -> tuple[Kept, Ints]:
     """What `keep` makes of the vertices, and the triangles."""
     with path.open("rb") as file:
         lines = Lines.of_binary(file)
@@ -119,6 +119,8 @@ def _read(path: Path, keep: Callable[[Iterable[Fields], int], Kept]) -> tuple[Ke
         if vertex is None:
             raise BoxwrightError("it has no points")
         limits.check_count(vertex.rows)
+        if any(element.corners is not None for element in elements):
+            keep = keep_of_mesh
         triangles = NO_TRIANGLES
         for element in elements:
             if element is not vertex:

@@ -8,19 +8,12 @@ import numpy as np
 
 from boxwright_core.arrays import Array
 from boxwright_core.formats.scenes.columns import name_columns
-from boxwright_core.formats.scenes.fields import (
-    AXES,
-    BANDS,
-    COLOR_NAMES,
-    INTENSITY_NAMES,
-    cloud_of,
-)
+from boxwright_core.formats.scenes.fields import AXES, BANDS, PLAIN_NAMES, cloud_of
 from boxwright_core.formats.scenes.layout import Layout, find_layout
 from boxwright_core.formats.scenes.limits import check_count, check_found
 from boxwright_core.formats.scenes.lines import BLANK, Lines, load_rows, open_lines
 from boxwright_core.scene import Scene
 
-KEPT_NAMES = {*AXES, *INTENSITY_NAMES, *(name for names in COLOR_NAMES for name in names)}
 PTS_NAMES = (*AXES, "intensity", *BANDS)
 QUOTED_DECIMAL = re.compile(r'"([-+]?\d*),(\d+(?:[eE][-+]?\d+)?)"')
 
@@ -35,7 +28,7 @@ def read_text_scan(path: Path) -> Scene:
         return Scene(
             *cloud_of(name_columns(_read_columns(path, layout, range(leading)))), copy=False
         )
-    kept = {n: i for i, n in enumerate(names) if n in KEPT_NAMES and layout.numeric[i]}
+    kept = {n: i for i, n in enumerate(names) if n in PLAIN_NAMES and layout.numeric[i]}
     table = _read_columns(path, layout, kept.values())
     return Scene(*cloud_of(dict(zip(kept, table.T, strict=True))), copy=False)
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from boxwright_core.errors import BoxwrightError, row_named
-from boxwright_core.files import refusing, write_atomically
+from boxwright_core.files import as_json, refusing, write_atomically
 from boxwright_core.formats.datasets import LabelledScan
 from boxwright_core.formats.labels import ExportReport
-from boxwright_core.formats.labels.label_file import as_json
 from boxwright_core.formats.labels.records import class_numbers
 from boxwright_core.formats.labels.report import combined
 from boxwright_core.formats.training_sets import kitti, lidar, votenet

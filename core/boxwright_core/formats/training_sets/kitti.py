@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from boxwright_core.files import refusing, write_atomically
+from boxwright_core.files import read_limited, refusing, write_atomically
 from boxwright_core.formats.labels import KITTI, ExportReport, LabelFile
 from boxwright_core.formats.labels.calibration import (
     CAMERA_FROM_LEVEL,
@@ -16,7 +16,6 @@ from boxwright_core.formats.labels.calibration import (
     image_path,
     read_calibration,
 )
-from boxwright_core.formats.labels.label_file import read_limited
 from boxwright_core.formats.labels.lines import as_fields
 from boxwright_core.formats.training_sets.sample import Sample
 
