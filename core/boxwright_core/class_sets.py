@@ -87,3 +87,7 @@ def class_colour(name: str) -> str:
         return FIXED_COLOURS[key]
     known = next((names for names in COLOURED_APART if key in names), None)
     return PALETTE[(known.index(key) if known else zlib.crc32(key.encode())) % len(PALETTE)]
+
+
+def as_rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour.removeprefix("#")))

@@ -8,13 +8,14 @@ import typer
 
 from boxwright.cli import console, options
 from boxwright_core.boxes import Boxes
-from boxwright_core.class_sets import class_colour
+from boxwright_core.class_sets import as_rgb, class_colour
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
 from boxwright_core.formats.labels import read_labels
 from boxwright_core.formats.scenes.ply import encode_ply
 from boxwright_core.models.table import find_model
 
+NO_CLASS_COLOUR = "#444444"
 BoxFile = Annotated[
     Path | None,
     typer.Option("--labels", help="A label file with the boxes.", show_default="the whole scan"),
@@ -73,11 +74,10 @@ def segment(
     segmenter = chooser.suiting(scene)
     of_parts = find_model(segmenter.card.model).task == "parts"
     found = segmenter.segment(scene, given) if of_parts else segmenter.segment(scene)
-    palette = np.array(
-        [list(bytes.fromhex(c[1:])) for c in (*map(class_colour, found.classes), "#444444")]
-    )
+    colours = (*map(class_colour, found.classes), NO_CLASS_COLOUR)
+    palette = np.array(list(map(as_rgb, colours)), np.uint8)
     extras = {"part" if of_parts else "class": found.labels.astype(np.int16)}
-    write_atomically(out, encode_ply(found.centers, palette.astype(np.uint8)[found.labels], extras))
+    write_atomically(out, encode_ply(found.centers, palette[found.labels], extras))
     counts = np.bincount(found.labels + 1, minlength=len(found.classes) + 1)[1:]
     rows = ([found.classes[i], str(i), f"{counts[i]:,}"] for i in np.flatnonzero(counts))
     console.say_table(["class", "number", "points"], rows, numeric=True)

@@ -4,13 +4,12 @@ from typing import Any
 
 import msgspec
 
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.document import TRACK, Annotation, Document
 from boxwright_core.boxes import UNLABELLED
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile, by_name, scan_stem
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
-    TRACK_ID,
     Triple,
     as_document,
     as_text,
@@ -87,7 +86,7 @@ def encode(document: Document, file: LabelFile) -> bytes:
         }
         for entry, row in zip(document.visible, euler_rows(boxes, RX_RY_RZ), strict=True)
     ]
-    used = sorted({name for entry in document.visible for name in with_score(entry)} - {TRACK_ID})
+    used = sorted({name for entry in document.visible for name in with_score(entry)} - {TRACK})
     labels = [{"name": name, "parent": "", "attributes": used} for name in numbers]
     item = {
         "id": scan_stem(file.scan_name),
@@ -100,6 +99,6 @@ def encode(document: Document, file: LabelFile) -> bytes:
 
 
 def _attributes(entry: Annotation) -> dict[str, object]:
-    track = as_text(entry.attributes.get(TRACK_ID, ""))
+    track = as_text(entry.attributes.get(TRACK, ""))
     # CVAT takes only whole numbers as track ids.
-    return {**with_score(entry), **({TRACK_ID: int(track)} if track.isdecimal() else {})}
+    return {**with_score(entry), **({TRACK: int(track)} if track.isdecimal() else {})}

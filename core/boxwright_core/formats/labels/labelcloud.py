@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from boxwright_core.annotation.document import Document
+from boxwright_core.class_sets import class_colour
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile, read_companion
@@ -16,7 +17,6 @@ from boxwright_core.formats.labels.records import (
     Triple,
     Vector,
     as_document,
-    class_color,
     euler_rows,
     from_corners,
     from_euler_rows,
@@ -121,7 +121,7 @@ def companions(document: Document, file: LabelFile, variant: str) -> dict[Path, 
     names = dict.fromkeys(map(as_word, labels) if variant.startswith("kitti") else labels)
     new = [name for name in names if name not in listed]
     for number, name in enumerate(new, max((entry["id"] for entry in classes), default=-1) + 1):
-        classes.append({"name": name, "id": number, "color": f"#{class_color(name).hex()}"})
+        classes.append({"name": name, "id": number, "color": class_colour(name)})
     content = as_json(settings | {"classes": classes})
     return {file.path.with_name(CLASSES_FILE): content} if new else {}
 

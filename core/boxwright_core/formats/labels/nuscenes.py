@@ -11,14 +11,13 @@ import msgspec
 import numpy as np
 import scipy  # which loads its parts when they are used
 
-from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.document import TRACK, Document
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile, read_companion, scan_stem
 from boxwright_core.formats.labels.records import (
     SCORE,
-    TRACK_ID,
     Triple,
     as_document,
     as_text,
@@ -146,11 +145,7 @@ def encode(document: Document, file: LabelFile) -> bytes:
             "detection_score": entry.score,
             "attribute_name": as_text(entry.attributes.get("attribute_name", "")),
         }
-        | (
-            {"tracking_id": as_text(entry.attributes[TRACK_ID])}
-            if TRACK_ID in entry.attributes
-            else {}
-        )
+        | ({"tracking_id": as_text(entry.attributes[TRACK])} if TRACK in entry.attributes else {})
         for at, entry in enumerate(document.visible)
     ]
     return as_json({"meta": META, "results": {sweep.sample_token: results}})
@@ -165,7 +160,7 @@ def _attributes(box: _Box) -> dict[str, object]:
     scores = (box.detection_score, box.tracking_score, box.score)
     return {
         SCORE: next((score for score in scores if score is not None), None),
-        TRACK_ID: box.instance_token or box.tracking_id,
+        TRACK: box.instance_token or box.tracking_id,
         "attribute_name": box.attribute_name or None,
     }
 

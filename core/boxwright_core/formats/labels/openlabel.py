@@ -6,14 +6,13 @@ import msgspec
 import numpy as np
 import scipy  # which loads its parts when they are used
 
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.document import TRACK, Annotation, Document
 from boxwright_core.arrays import Floats
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.records import (
     RZ_RY_RX,
-    TRACK_ID,
     Triple,
     as_document,
     euler_rows,
@@ -140,7 +139,7 @@ def decode(file: LabelFile) -> Document:
     centers, sizes, turns = zip(*shapes, strict=True)
     labels = [scene.objects[uid].type for uid, _, _ in kept]
     attributes = (
-        ({TRACK_ID: uid} if scene.frames else {})
+        ({TRACK: uid} if scene.frames else {})
         | scene.objects[uid].object_data.by_name()
         | part.object_data.by_name()
         | cuboid.attributes.by_name()

@@ -4,8 +4,9 @@ import numpy as np
 
 from boxwright_core.annotation.document import Document
 from boxwright_core.boxes import EDGES
+from boxwright_core.class_sets import as_rgb, class_colour
 from boxwright_core.formats.labels.label_file import LabelFile
-from boxwright_core.formats.labels.records import as_document, class_color, from_corners
+from boxwright_core.formats.labels.records import as_document, from_corners
 
 QUADS = np.reshape(
     [0, 1, 2, 3, 7, 6, 5, 4, 0, 4, 5, 1, 1, 5, 6, 2, 2, 6, 7, 3, 3, 7, 4, 0], (-1, 4)
@@ -34,7 +35,7 @@ def encode(document: Document, file: LabelFile) -> bytes:
     boxes = document.boxes()
     firsts = 8 * np.arange(len(boxes))[:, None, None]
     vertices = [
-        [*corner, *class_color(label)]
+        [*corner, *as_rgb(class_colour(label))]
         for label, corners in zip(boxes.labels, boxes.corners().tolist(), strict=True)
         for corner in corners
     ]

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
-
 from boxwright_core.annotation.document import Document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
@@ -27,11 +25,9 @@ class Imported:
         """The boxes keep their ids, unless the document has given some of those out."""
         entries = self.document.visible
         if any(entry.id < document.next_id for entry in entries):
-            numbered = enumerate(entries, document.next_id)
-            entries = [msgspec.structs.replace(entry, id=number) for number, entry in numbered]
+            return document.including(entries)
         next_id = max([document.next_id, *(entry.id + 1 for entry in entries)])
-        annotations = (*document.annotations, *entries)
-        return msgspec.structs.replace(document, annotations=annotations, next_id=next_id)
+        return Document((*document.annotations, *entries), next_id)
 
 
 def import_labels(file: LabelFile, format: str | None = None, *, usual: bool = False) -> Imported:

@@ -1,7 +1,5 @@
-"""What the formats share: rotations in other orders, ids, attributes and class colours."""
+"""What the formats share: rotations in other orders, ids, attributes and class numbers."""
 
-import colorsys
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
@@ -11,7 +9,7 @@ import scipy  # which loads its parts when they are used
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.document import TRACK, Annotation, Document
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import CORNER_SIGNS, Boxes, class_key
 from boxwright_core.errors import BoxwrightError
@@ -22,7 +20,7 @@ Triple = tuple[float, float, float]
 Order = Literal["xyz", "XYZ"]
 RZ_RY_RX: Order = "xyz"
 RX_RY_RZ: Order = "XYZ"
-TRACK_ID, SCORE = "track_id", "score"
+SCORE = "score"
 MOST_BOXES = 100_000
 FARTHEST = 1e12
 
@@ -65,7 +63,7 @@ def with_score(entry: Annotation) -> dict[str, Value]:
 def _value(name: str, value: object) -> Value:
     if not isinstance(value, str | int | float):
         return msgspec.json.encode(value).decode()
-    if name == TRACK_ID or (isinstance(value, int) and abs(value) > 2**53):
+    if name == TRACK or (isinstance(value, int) and abs(value) > 2**53):
         return as_text(value)
     return value if isinstance(value, str | bool) else float(value)
 
@@ -155,8 +153,3 @@ def class_name(number: float, names: Sequence[str]) -> str:
     if not (0 <= number < len(names) and number == int(number)):
         raise BoxwrightError(f"{number:g} is not the number of one of the {len(names)} classes")
     return names[int(number)]
-
-
-def class_color(name: str) -> bytes:
-    hue = zlib.crc32(name.encode()) / 2**32
-    return bytes(round(255 * share) for share in colorsys.hsv_to_rgb(hue, 0.75, 0.95))

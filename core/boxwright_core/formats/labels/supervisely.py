@@ -7,18 +7,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.document import TRACK, Document
 from boxwright_core.arrays import Floats
+from boxwright_core.class_sets import class_colour
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile, read_companion
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
-    TRACK_ID,
     Vector,
     as_document,
     as_text,
-    class_color,
     euler_rows,
     from_euler_rows,
     from_text,
@@ -78,7 +77,7 @@ def decode(file: LabelFile, faces_y: bool) -> Document:
     boxes = from_euler_rows(
         _quarter_turned(rows, 1) if faces_y else rows, RX_RY_RZ, [o.class_title for o in objects]
     )
-    return as_document(boxes, ({TRACK_ID: o.key} | dict(map(_attribute, o.tags)) for o in objects))
+    return as_document(boxes, ({TRACK: o.key} | dict(map(_attribute, o.tags)) for o in objects))
 
 
 def encode(document: Document, file: LabelFile, faces_y: bool) -> bytes:
@@ -118,11 +117,11 @@ def companions(document: Document, file: LabelFile) -> dict[Path, bytes]:
 def _list(meta: dict[str, Any], kind: str, field: str, names: list[str], **rest: object) -> None:
     listed = {entry[field] for entry in meta.setdefault(kind, [])}
     new = (name for name in dict.fromkeys(names) if name not in listed)
-    meta[kind] += ({field: name, "color": f"#{class_color(name).hex()}", **rest} for name in new)
+    meta[kind] += ({field: name, "color": class_colour(name), **rest} for name in new)
 
 
 def _attribute(tag: _Tag) -> tuple[str, object]:
-    if isinstance(tag.value, str) and tag.name != TRACK_ID:
+    if isinstance(tag.value, str) and tag.name != TRACK:
         return tag.name, from_text(tag.value)
     return tag.name, True if tag.value is None else tag.value
 

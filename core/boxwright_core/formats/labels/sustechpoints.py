@@ -2,12 +2,11 @@
 
 import msgspec
 
-from boxwright_core.annotation.document import Document
+from boxwright_core.annotation.document import TRACK, Document
 from boxwright_core.files import as_json
 from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
-    TRACK_ID,
     Vector,
     as_document,
     as_text,
@@ -37,7 +36,7 @@ def decode(file: LabelFile) -> Document:
     rows = [(o.psr.position.row(), o.psr.rotation.row(), o.psr.scale.row()) for o in objects]
     attributes = (
         {name: getattr(o, name) or None for name in OWN_ATTRIBUTES}
-        | {TRACK_ID: None if o.obj_id == "" else o.obj_id}
+        | {TRACK: None if o.obj_id == "" else o.obj_id}
         for o in objects
     )
     boxes = from_euler_rows(rows, RX_RY_RZ, [o.obj_type for o in objects])
@@ -46,11 +45,11 @@ def decode(file: LabelFile) -> Document:
 
 def encode(document: Document, file: LabelFile) -> bytes:
     objects = []
-    tracks = {as_text(e.attributes[TRACK_ID]) for e in document.visible if TRACK_ID in e.attributes}
+    tracks = {as_text(e.attributes[TRACK]) for e in document.visible if TRACK in e.attributes}
     for entry, row in zip(document.visible, euler_rows(document.boxes(), RX_RY_RZ), strict=True):
         pose = _Pose(Vector(*row[:3]), Vector(*row[3:6]), Vector(*row[6:]))
         texts = {name: as_text(value) for name, value in entry.attributes.items()}
         # A box with no track goes by its id, unless that would put it into another's track.
-        track = texts.get(TRACK_ID, "" if str(entry.id) in tracks else str(entry.id))
+        track = texts.get(TRACK, "" if str(entry.id) in tracks else str(entry.id))
         objects.append(_Object(entry.label, pose, track, *map(texts.get, OWN_ATTRIBUTES)))
     return as_json(objects)

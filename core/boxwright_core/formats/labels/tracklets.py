@@ -6,14 +6,13 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from boxwright_core.annotation.document import Annotation, Document
+from boxwright_core.annotation.document import TRACK, Annotation, Document
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import read_text, refusing
 from boxwright_core.formats.labels.label_file import LabelFile, scan_stem
 from boxwright_core.formats.labels.lines import to_number
 from boxwright_core.formats.labels.records import (
     RX_RY_RZ,
-    TRACK_ID,
     Value,
     as_document,
     as_text,
@@ -67,9 +66,7 @@ def decode(file: LabelFile, dialect: Dialect) -> Document:
         for _, track, pose in found
     ]
     labels = [track.findtext("objectType", "") for _, track, _ in found]
-    attributes = (
-        {TRACK_ID: n} | _attributes(track) | _attributes(pose) for n, track, pose in found
-    )
+    attributes = ({TRACK: n} | _attributes(track) | _attributes(pose) for n, track, pose in found)
     return as_document(raised(from_euler_rows(rows, RX_RY_RZ, labels), dialect.rise), attributes)
 
 

@@ -1,7 +1,6 @@
 """KITTI's layout: `training/` with `velodyne/`, `label_2/`, `calib/` and `image_2/`."""
 
-import struct
-import zlib
+import io
 from functools import cache
 from pathlib import Path
 
@@ -72,10 +71,7 @@ def _made_up_calibration() -> bytes:
 
 @cache
 def _blank_png() -> bytes:
-    width, height = USUAL_IMAGE_SIZE
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(bytes((1 + 3 * width) * height)), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
+    from PIL import Image  # slow to import
+
+    Image.new("RGB", USUAL_IMAGE_SIZE).save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue()
