@@ -73,6 +73,13 @@ def test_ten_loads_and_saves_move_nothing(folder, format_id):
     assert_same_corners(latest.boxes(), first.boxes(), 5e-6)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format_id", sorted(set(READABLE) - UPRIGHT))
+def test_square_boxes_of_a_scan_with_y_up_come_back_with_no_warning(folder, format_id):
+    wanted = Boxes(FURNITURE.centers, FURNITURE.sizes, [np.pi / 2, 0], up="y")
+    assert_same_corners(read_back(export(document(wanted), folder, format_id)).boxes(), wanted)
+
+
 @pytest.mark.parametrize("format_id", ALL)
 def test_the_report_names_just_what_was_lost(folder, format_id):
     attributes = {"track_id": "41", "moving": True, "speed": 2.5, "note": "a <b>, c"}

@@ -91,7 +91,7 @@ def posed(
     turns: "scipy.spatial.transform.Rotation",
     labels: Iterable[str],
 ) -> Boxes:
-    angles = turns.as_euler("ZYX").round(12) + 0.0  # upright stays upright
+    angles = turns.as_euler("ZYX", suppress_warnings=True).round(12) + 0.0  # upright stays upright
     return Boxes(centers, sizes, angles[:, 0], labels, None, angles[:, 1:])
 
 
@@ -104,7 +104,8 @@ def from_euler_rows(rows: ArrayLike, order: Order, labels: Iterable[str]) -> Box
 def euler_rows(boxes: Boxes, order: Order) -> list[list[float]]:
     angles = np.column_stack([boxes.tilts[:, ::-1], wrap_angle(boxes.yaws)])
     if order == RX_RY_RZ:
-        angles = scipy.spatial.transform.Rotation.from_euler(RZ_RY_RX, angles).as_euler(order)
+        turns = scipy.spatial.transform.Rotation.from_euler(RZ_RY_RX, angles)
+        angles = turns.as_euler(order, suppress_warnings=True)
     rows: list[list[float]] = np.hstack(
         [boxes.centers, angles.round(12) + 0.0, boxes.sizes]
     ).tolist()
