@@ -92,3 +92,10 @@ def test_what_was_drawn_on_the_image_lasts_until_the_box_moves(folder):
     _, (moved,), regions = parse(path.read_text())
     assert moved[:2].tolist() == [0, 2] and moved[6] - moved[4] < 50
     np.testing.assert_array_equal(regions, parse(REGION).regions)
+
+
+@pytest.mark.parametrize("format_id", ["kitti", "kitti-tracklets"])
+def test_an_occlusion_that_was_typed_is_exported(folder, format_id):
+    path = export(document(attributes={"occluded": "2"}), folder, format_id).path
+    found = import_labels(LabelFile(path), format_id).document
+    assert found.visible[0].attributes["occluded"] == 2

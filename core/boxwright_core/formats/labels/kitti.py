@@ -20,7 +20,7 @@ from boxwright_core.formats.labels.calibration import (
 )
 from boxwright_core.formats.labels.label_file import LabelFile
 from boxwright_core.formats.labels.lines import as_fields, as_word, is_title, split_lines, to_number
-from boxwright_core.formats.labels.records import as_document, as_text
+from boxwright_core.formats.labels.records import as_document, as_text, occlusion_of
 from boxwright_core.transforms import wrap_angle
 from boxwright_core.words import counted
 
@@ -97,7 +97,7 @@ def encode(document: Document, file: LabelFile, dialect: Dialect) -> bytes:
     lines = []
     for entry, row in zip(document.visible, table, strict=True):
         row[: BOX.start] = drawn.get(_place(row), row[: BOX.start])
-        if not isinstance(occluded := entry.attributes.get("occluded", ""), str):
+        if (occluded := occlusion_of(entry)) is not None:
             row[OCCLUDED] = occluded
         lines.append(_line(as_word(entry.label), [*row, entry.score][: SCORE + has_scores]))
     lines += (_line("DontCare", row[: SCORE + has_scores]) for row in earlier.regions)

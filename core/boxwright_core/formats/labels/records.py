@@ -13,6 +13,7 @@ from boxwright_core.annotation.document import TRACK, Annotation, Document
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import CORNER_SIGNS, Boxes, class_key
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.labels.lines import to_number
 from boxwright_core.transforms import wrap_angle
 
 Value = str | float | bool
@@ -58,6 +59,12 @@ def as_document(
 def with_score(entry: Annotation) -> dict[str, Value]:
     """The attributes, for a format that has no other place for a score."""
     return entry.attributes | ({} if entry.score == 1 else {SCORE: entry.score})
+
+
+def occlusion_of(entry: Annotation) -> float | None:
+    """KITTI's level. One that was typed in the window is text."""
+    level = entry.attributes.get("occluded", "")
+    return to_number(level) if isinstance(level, str) else float(level)
 
 
 def _value(name: str, value: object) -> Value:

@@ -19,6 +19,7 @@ from boxwright_core.formats.labels.records import (
     euler_rows,
     from_euler_rows,
     from_text,
+    occlusion_of,
     raised,
     with_score,
 )
@@ -92,7 +93,7 @@ def encode(document: Document, file: LabelFile, dialect: Dialect) -> bytes:
 
 
 def _add_pose(poses: Element, entry: Annotation, row: list[float]) -> None:
-    occluded = entry.attributes.get("occluded")
+    occluded = occlusion_of(entry)
     fields: dict[str, Value] = dict(zip(POSE_TAGS, row, strict=False))
     fields |= {"state": 2, "occlusion": int(occluded) if occluded in (0, 1, 2) else -1}
     fields |= {"occlusion_kf": 0, "truncation": 0} | {f"amt_{name}": -1 for name in UNKNOWN_AMOUNTS}
