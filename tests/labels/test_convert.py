@@ -59,6 +59,13 @@ def test_losses_are_reported_as_json(run, tmp_path):
     assert report["changes"]["lost"] == ["tilt", "scores", "ids"]
 
 
+def test_converting_a_document_never_replaces_the_scan_beside_it(run, tmp_path):
+    (scan := tmp_path / "room.csv").write_text("x,y,z\n1,2,3\n")
+    write_labels(FURNITURE, source := document_path(scan))
+    status, _, complaint = run("convert", source, "--to", "csv", "--out", tmp_path, "--overwrite")
+    assert status == 1 and "scan itself" in complaint and scan.read_text() == "x,y,z\n1,2,3\n"
+
+
 def test_two_sources_cannot_share_an_output(run, tmp_path):
     sources = [export(document(), tmp_path, name).path for name in ("csv", "datumaro")]
     assert "would both be written" in run("convert", *sources, "--to", "ply", "--out", tmp_path)[2]
@@ -161,6 +168,12 @@ def test_a_kitti_set_from_kitti_keeps_its_calibration_and_image_fields(kitti):
     np.testing.assert_allclose(
         [*after.table, *after.regions], [*before.table, *before.regions], 0, 1e-5
     )
+
+
+def test_a_document_finds_the_calibration_of_the_scan_beside_it(run, kitti):
+    write_labels(FURNITURE, source := document_path(kitti / "velodyne/a.npy"))
+    assert run("convert", source, "--to", "kitti", "--out", out := kitti / "new/labels")[0] == 0
+    assert parse((out / "a.txt").read_text()).labels == FURNITURE.labels
 
 
 def test_eval_follows_kittis_rules_on_kittis_labels(run, kitti, monkeypatch):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from boxwright.cli import console, options
+from boxwright_core.annotation.store import scan_beside
 from boxwright_core.engine.folders import convert_file, plan_conversions
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.datasets import find_labelled_scans
@@ -72,7 +73,7 @@ def convert(
         reports.append(report)
     else:
         target = label_format(to)
-        given = [LabelFile(source, scan, frame, calibration, names) for source in sources]
+        given = [LabelFile(s, scan or scan_beside(s), frame, calibration, names) for s in sources]
         plan = plan_conversions(given, source_format, labels, out, target)
         for conversion in console.tracked(plan, len(plan), "Converting"):
             try:

@@ -35,6 +35,12 @@ def document_path(scan: Path, folder: Path | None = None) -> Path:
     return (folder or scan.parent) / f"{scan.name}{SUFFIX}"
 
 
+def scan_beside(document: Path) -> Path | None:
+    """The one that a document is named after, if it is there."""
+    scan = document.parent / document.name.removesuffix(SUFFIX)
+    return scan if scan != document and scan.is_file() else None
+
+
 def read_document(path: Path) -> Document:
     with refusing(path):
         return decode_document(read_text(path))
