@@ -39,6 +39,12 @@ def parsing(kind: str) -> Iterator[None]:
         raise BoxwrightError(f"it is truncated or not a valid {kind} ({cause})") from error
 
 
+def data_set_folder(file: Path) -> Path:
+    """The one above a file's own, where data sets keep `labels/`, `calib/` and the like."""
+    # Unlike `resolve`, this leaves a linked folder of scans among its neighbours.
+    return Path(os.path.normpath(file.absolute())).parent.parent
+
+
 def plain_file_size(path: Path) -> int:
     """Anything else is refused: to read a pipe or a device may never end."""
     size = path.stat().st_size

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,6 +80,14 @@ def test_a_converted_folder_is_found_again(run, scans, format_id):
     (scans / "a.json").write_text('{"taken": "on Monday"}')
     found = find_labelled_scans(scans)
     assert [one.format.family for one in found] == [format_id] * 5
+    assert_same_corners(found[0].boxes(), FURNITURE)
+
+
+@pytest.mark.parametrize("format_id", ["datumaro", "supervisely"])
+def test_a_format_with_a_folder_of_its_own_is_found_where_it_was_written(run, scans, format_id):
+    run("convert", scans, "--to", format_id, "--out", out := scans.parent / "out")
+    found = find_labelled_scans(scans, out, format_id)
+    assert len(found) == 5
     assert_same_corners(found[0].boxes(), FURNITURE)
 
 
@@ -174,6 +183,12 @@ def test_a_document_finds_the_calibration_of_the_scan_beside_it(run, kitti):
     write_labels(FURNITURE, source := document_path(kitti / "velodyne/a.npy"))
     assert run("convert", source, "--to", "kitti", "--out", out := kitti / "new/labels")[0] == 0
     assert parse((out / "a.txt").read_text()).labels == FURNITURE.labels
+
+
+def test_labels_are_found_from_a_folder_below_the_scans(kitti, monkeypatch):
+    (below := kitti / "velodyne/notes").mkdir()
+    monkeypatch.chdir(below)
+    assert find_labelled_scans(Path(".."))[0].boxes().labels == ["Car"]
 
 
 def test_eval_follows_kittis_rules_on_kittis_labels(run, kitti, monkeypatch):

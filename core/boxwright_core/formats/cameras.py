@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from boxwright_core.arrays import Bools, Floats
+from boxwright_core.files import data_set_folder
 from boxwright_core.formats.labels import calibration as kitti
 from boxwright_core.formats.labels.label_file import read_companion
 from boxwright_core.transforms import transform_points
@@ -42,7 +43,7 @@ class _SUSTechCalibration(msgspec.Struct):
 
 
 def find_shots(scan: Path) -> list[Shot]:
-    shots, root = [], scan.absolute().parent.parent
+    shots, root = [], data_set_folder(scan)
     if kitti.image_path(scan).is_file() and kitti.calibration_path(scan).is_file():
         found = kitti.read_calibration(kitti.calibration_path(scan))
         shots.append(

@@ -9,7 +9,7 @@ from pathlib import Path
 from boxwright_core.annotation.store import is_only_predicted, read_document
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import read_limited
+from boxwright_core.files import data_set_folder, read_limited
 from boxwright_core.formats.labels import (
     KITTI,
     NATIVE,
@@ -96,19 +96,20 @@ def _label_paths(
     admits: Callable[[Path], bool],
 ) -> list[Path]:
     """The nearest file of each name that these formats give the scan's labels."""
-    siblings = [scan.absolute().parent.parent / name for name in LABEL_FOLDERS]
+    siblings = [data_set_folder(scan) / name for name in LABEL_FOLDERS]
     paths: list[Path] = []
-    for name, entry in {entry.name_for(scan): entry for entry in formats}.items():
+    for name, below in dict.fromkeys((entry.name_for(scan), entry.folder) for entry in formats):
+        is_document = name == NATIVE.name_for(scan)
         places = [scan.parent, *siblings]
         if elsewhere is not None:
             # As in the window, a document that was not moved is still the scan's own.
-            places = [elsewhere, *places[: entry is NATIVE]]
+            places = [elsewhere, elsewhere / below, *places[:is_document]]
         # Unlike pathlib, this takes a name that is too long for one that is not there.
         files = (place / name for place in places if os.path.isfile(place / name))  # noqa: PTH113
-        if entry is NATIVE and elsewhere is not None:
+        if is_document and elsewhere is not None:
             files = (path for path in files if not is_only_predicted(path))
         paths += islice(filter(admits, files), 1)
-    return paths
+    return list(dict.fromkeys(paths))
 
 
 def _has_labels(path: Path) -> bool:

@@ -9,7 +9,7 @@ from boxwright_core.arrays import Ints
 from boxwright_core.boxes import class_indices
 from boxwright_core.class_sets import OTHER, SCANNET_BY_NYU40_ID
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import parsing, read_text, refusing
+from boxwright_core.files import data_set_folder, parsing, read_text, refusing
 from boxwright_core.formats.scenes.ply import read_point_fields
 
 Kind = Literal["class", "part"]
@@ -30,7 +30,7 @@ def listed_names(scan: Path, kind: Kind) -> tuple[str, ...] | None:
     """The names that a scan's own labels count, if it has such labels."""
     if kind == "class" and _scannet_labels(scan).is_file():
         return (*SCANNET_BY_NYU40_ID.values(), OTHER)
-    path = scan.absolute().parent.parent / LISTS[kind]
+    path = data_set_folder(scan) / LISTS[kind]
     if scan.suffix.lower() != ".ply" or not path.is_file():
         return None
     with refusing(path):

@@ -10,7 +10,7 @@ import numpy as np
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
-from boxwright_core.files import parsing, read_text, refusing
+from boxwright_core.files import data_set_folder, parsing, read_text, refusing
 from boxwright_core.formats.labels.label_file import LabelFile, MissingCalibrationError, scan_stem
 from boxwright_core.formats.labels.records import raised
 from boxwright_core.transforms import transform_points, wrap_angle
@@ -98,11 +98,11 @@ def calibration_of(file: LabelFile) -> Calibration:
 
 def calibration_path(neighbour: Path) -> Path:
     """Where KITTI's layout has the calibration of a scan or of a label file."""
-    return neighbour.absolute().parent.parent / "calib" / f"{neighbour.stem}.txt"
+    return data_set_folder(neighbour) / "calib" / f"{neighbour.stem}.txt"
 
 
 def image_path(neighbour: Path) -> Path:
-    return neighbour.absolute().parent.parent / "image_2" / f"{neighbour.stem}.png"
+    return data_set_folder(neighbour) / "image_2" / f"{neighbour.stem}.png"
 
 
 def read_calibration(path: Path) -> Calibration:
