@@ -208,3 +208,13 @@ def test_public_files(shared):
 def test_no_public_label_file_is_taken_for_a_scan(shared):
     with pytest.raises(BoxwrightError, match="no scans"):
         find_scans(shared / "data" / "labels")
+
+
+@pytest.mark.parametrize(
+    "names", [["frame9", "frame10", "take2/1", "take11/0"], ["9.75", "10.25", "10.5"]]
+)
+def test_numbered_scans_come_in_counting_order(tmp_path, names):
+    for path in (paths := [tmp_path / f"{name}.pcd" for name in names]):
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    assert find_scans(tmp_path) == paths

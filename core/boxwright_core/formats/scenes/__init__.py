@@ -13,6 +13,7 @@ from boxwright_core.formats.scenes.arrays import read_npy, read_npz
 from boxwright_core.formats.scenes.e57 import read_e57
 from boxwright_core.formats.scenes.fields import Gather, gather, gather_thinned
 from boxwright_core.formats.scenes.folders import (
+    counting_order,
     has_other_name,
     is_npz_scan,
     is_ply_scan,
@@ -90,14 +91,14 @@ def read_as_chosen(choices: Mapping[Path, Mapping[str, Any]], path: Path) -> Sce
 
 def find_scans(folder: Path) -> list[Path]:
     """The scans in and below `folder`, in order, without hidden, label and calibration files."""
-    scans = sorted(
+    scans = [
         path
         for path in folder.rglob("*")
         if (entry := _BY_SUFFIX.get(path.suffix.lower()))
         and not has_other_name(path.relative_to(folder))
         and not path.is_dir()
         and (entry.is_scan is None or not path.is_file() or entry.is_scan(path))
-    )
+    ]
     if not scans:
         cause = (
             f"it holds no scans ({', '.join(_BY_SUFFIX)})"
@@ -105,7 +106,7 @@ def find_scans(folder: Path) -> list[Path]:
             else "it is not a folder"
         )
         raise BoxwrightError(f"cannot read {folder}: {cause}")
-    return scans
+    return sorted(scans, key=counting_order)
 
 
 def _read(path: Path, columns: int | None, frame: Mapping[str, object], keep: Gather) -> Scene:

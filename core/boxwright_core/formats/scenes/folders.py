@@ -3,6 +3,7 @@
 import re
 import zipfile
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 
 from boxwright_core.errors import BoxwrightError
@@ -18,6 +19,7 @@ OTHER_FILE = re.compile(
     r"|(calib.*|poses?|times)\.(txt|csv)",
     re.IGNORECASE,
 )
+NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)")
 BOX_COLUMNS = {"length", "width", "yaw", "heading", "dx", "l", "w", "size_x"}
 OWN_MARK, HEAD_BYTES = b" from Boxwright\n", 256
 BOX_VALUES, POSE_VALUES, MOST_BOXES = 7, 12, 150
@@ -27,6 +29,14 @@ def has_other_name(relative: Path) -> bool:
     """Whether a file, or a folder above it, is hidden or named as something other than a scan."""
     *folders, name = relative.parts
     return bool(OTHER_FILE.fullmatch(name)) or any(map(OTHER_FOLDER.fullmatch, folders))
+
+
+def counting_order(path: Path) -> list[tuple[list[str | Decimal], str]]:
+    """A key by which frame 9 comes before frame 10, and the time 1.25 before 1.5."""
+    return [
+        ([Decimal(text) if at % 2 else text for at, text in enumerate(NUMBER.split(part))], part)
+        for part in path.parts
+    ]
 
 
 def is_text_scan(path: Path) -> bool:
