@@ -191,6 +191,22 @@ def test_classify_and_segment(run, rooms, tmp_path):
     assert marks["metric"] == "accuracy" and len(marks["columns"]) == 2
 
 
+def test_notes_on_a_label_file_are_plain_lines(run, rooms, tmp_path):
+    scan, labels = min(rooms.rglob("*.ply")), min(rooms.glob("labels/*"))
+    assert f"\n{labels}: read as openpcdet" in "\n" + run("classify", scan, "--labels", labels)[2]
+    options = ("--model", "pointnet", "--labels", labels, "--format", "mmdet3d")
+    status, _, err = run("render", scan, "--out", tmp_path / "a.npz", *options)
+    assert status == 0 and "read as" not in err
+
+
+def test_a_name_that_the_output_cannot_spell_does_not_end_a_run(tmp_path):
+    (source := tmp_path / "点.txt").write_text("0 0 0 1 1 1 0 bed")
+    options = ["--format", "openpcdet", "--to", "csv", "--out", tmp_path]
+    command = [sys.executable, "-m", "boxwright", "convert", source, *options]
+    out = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert out.rstrip().endswith(rb"\u70b9.csv: 1 box as csv")
+
+
 def test_render(run, scans, tmp_path, detector):
     scan, options = scans / "[b]a.ply", ("--width", 320, "--height", 240)
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
+from io import TextIOWrapper
 
 import typer
 
@@ -52,6 +53,8 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         collect_garbage_rarely()
+        if isinstance(sys.stdout, TextIOWrapper):  # no file's or class's name may end a run
+            sys.stdout.reconfigure(errors="backslashreplace")
     if arguments == ["--version"]:
         say(f"Boxwright {version('boxwright')}")
         sys.exit(0)

@@ -11,7 +11,6 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.class_sets import as_rgb, class_colour
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
-from boxwright_core.formats.labels import read_labels
 from boxwright_core.formats.scenes.ply import encode_ply
 from boxwright_core.models.table import find_model
 
@@ -37,7 +36,7 @@ def classify(
 ) -> None:
     """Suggest a class for each box of a scan, and with RotationNet a front. No file is changed."""
     scene = options.reader(columns, units=units, up=up)(scan)
-    given = _boxes(labels, label_format, scan)
+    given = options.boxes(labels, label_format, scan)
     chooser = options.chooser(("classify",), model, weights, device, settings)
     found: Boxes = chooser.suiting(scene).classify(scene, given)
     names = given.labels if given is not None else [scan.name]
@@ -67,7 +66,7 @@ def segment(
     if out.exists() or out.suffix.lower() != ".ply":
         raise BoxwrightError(f"cannot write {out}: name a .ply file that does not exist yet")
     scene = options.reader(columns, units=units, up=up)(scan)
-    given = _boxes(labels, label_format, scan)
+    given = options.boxes(labels, label_format, scan)
     chooser = options.chooser(
         ("scene", "parts") if given is None else ("parts",), model, weights, device, None
     )
@@ -81,7 +80,3 @@ def segment(
     counts = np.bincount(found.labels + 1, minlength=len(found.classes) + 1)[1:]
     rows = ([found.classes[i], str(i), f"{counts[i]:,}"] for i in np.flatnonzero(counts))
     console.say_table(["class", "number", "points"], rows, numeric=True)
-
-
-def _boxes(labels: Path | None, label_format: str | None, scan: Path) -> Boxes | None:
-    return None if labels is None else read_labels(labels, label_format, scan=scan)

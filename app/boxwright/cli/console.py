@@ -24,7 +24,7 @@ def note(line: str) -> None:
     _console(stderr=True).print(line, soft_wrap=True)
 
 
-def complain(error: Exception) -> None:
+def complain(error: Exception | str) -> None:
     note(f"boxwright: {error}")
 
 

@@ -23,7 +23,8 @@ def detect(
     device: options.Device = "auto",
     min_score: options.MinScore = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace exported label files that differ.")
+        bool,
+        typer.Option("--overwrite", help="Replace changed exports, and add to checked documents."),
     ] = False,
     cluster: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Run on this Ray cluster.")
@@ -52,7 +53,7 @@ def detect(
         words = pace(progress.rate, progress.seconds_left)
         bar.update(task, completed=progress.done, total=progress.total, description=words)
         if progress.problem:
-            console.note(f"boxwright: {progress.problem}")
+            console.complain(progress.problem)
         elif not progress.is_skipped:
             if progress.running not in said:
                 said.add(progress.running)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
-import boxwright
 from boxwright.cli import console, options
 from boxwright_core.boxes import class_indices
+from boxwright_core.errors import BoxwrightError
 from boxwright_core.explaining.misses import Verdict
 from boxwright_core.formats.datasets import LabelledScan, find_labelled_scans
 from boxwright_core.formats.labels import KITTI
@@ -47,7 +47,7 @@ def evaluate(
     detects = find_model(loaded.card.model).task == "detect"
     is_kitti = any(scan.format.id in (KITTI.id, "kitti-upright") for scan in scans)
     if per_class and (is_kitti or not detects):
-        raise boxwright.BoxwrightError("--per-class is for detectors, and not for KITTI's rules")
+        raise BoxwrightError("--per-class is for detectors, and not for KITTI's rules")
     if not detects:
         _mark(loaded, scans, as_json)
     elif is_kitti:
@@ -109,7 +109,7 @@ def _score_as_kitti(
         for labelled in console.tracked(scans, len(scans), "Scoring")
     )
     if not result.scores:
-        raise boxwright.BoxwrightError(
+        raise BoxwrightError(
             f"the labels of {folder} hold no Car, Pedestrian or Cyclist that KITTI's rules count"
         )
     if as_json:
@@ -136,7 +136,7 @@ def _score(
     misses = Misses(detector.classes)
     result = score(detector, examples, per_class=per_class, on_miss=misses.count)
     if not result.classes:
-        raise boxwright.BoxwrightError(f"the labels of {folder} hold no boxes to score against")
+        raise BoxwrightError(f"the labels of {folder} hold no boxes to score against")
     means = result.mean_average_precision
     if as_json:
         console.say_json(

@@ -8,8 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from boxwright.cli import console
+from boxwright_core.boxes import Boxes
 from boxwright_core.engine.choosing import Chooser
 from boxwright_core.errors import BoxwrightError
+from boxwright_core.formats.labels import LabelFile, import_labels
 from boxwright_core.formats.scenes import read_scene, read_to_look_at
 from boxwright_core.frame.finding import FrameChoices
 from boxwright_core.frame.units import METRES
@@ -61,6 +63,15 @@ def reader(columns: int | None, *, whole: bool = True, **frame: Any) -> Callable
 def reading(columns: int | None, **frame: Any) -> dict[str, Any]:
     FrameChoices().changed(**frame)  # refuses a bad value once, and not for each scan
     return {"columns": columns, **frame}
+
+
+def boxes(labels: Path | None, label_format: str | None, scan: Path) -> Boxes | None:
+    if labels is None:
+        return None
+    imported = import_labels(LabelFile(labels, scan), label_format, usual=True)
+    for note in imported.notes:
+        console.note(f"{labels}: {note}")
+    return imported.document.boxes()
 
 
 def chooser(

@@ -11,7 +11,6 @@ from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.explaining.ancestry import ancestry
 from boxwright_core.files import refusing
-from boxwright_core.formats.labels import read_labels
 from boxwright_core.models.table import Task, find_model
 from boxwright_core.scene import Scene
 from boxwright_core.trace import ClassScores, Trace
@@ -32,6 +31,7 @@ def render(
         typer.Option(help="A class, or a number from 1: the box to explain, or to classify."),
     ] = None,
     labels: Annotated[Path | None, typer.Option(help="Boxes, for a model of one object.")] = None,
+    label_format: options.LabelFormat = None,
     width: Annotated[int, typer.Option(help="In pixels.")] = 960,
     height: Annotated[int, typer.Option(help="Without the caption.")] = 600,
     azimuth: Annotated[float | None, typer.Option(help="Look from here, in degrees.")] = None,
@@ -58,7 +58,7 @@ def render(
         raise BoxwrightError(f"cannot write {out}: it exists; name another, or give --overwrite")
     scene = options.reader(columns, whole=False, units=units, up=up)(scan).surface
     loaded = options.chooser(get_args(Task), model, weights, device, settings).suiting(scene)
-    given = None if labels is None else read_labels(labels, scan=scan)
+    given = options.boxes(labels, label_format, scan)
     with refusing(scan, "trace"):
         trace = _traced(loaded, scene, given, box, min_score)
     keys = _keys(trace, stages, suffix)
