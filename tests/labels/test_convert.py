@@ -150,6 +150,13 @@ def test_a_far_scan_moves_with_its_boxes_and_a_class_has_one_spelling(tmp_path):
     assert json.loads((out / "sources.json").read_text())["scans"]["000000"]["offset"][0] == 5e6
 
 
+def test_signed_intensity_is_brought_between_0_and_1(scans):
+    np.save(scans / "a.npy", np.column_stack([POINTS[:, :3], [-100, 155, -49]]))
+    report = export_training_set(find_labelled_scans(scans), scans.parent / "set", "openpcdet")
+    np.testing.assert_allclose(np.load(report.path / "points/000000.npy")[:, 3], [0, 1, 0.2])
+    assert "intensity was raised" in str(report)
+
+
 def test_a_point_votes_for_each_box_that_it_is_in():
     found = votes(np.array([[-0.4, 0, 0], [0.3, 0, 0], [9, 0, 0]]), cubes(0, 0.5))
     np.testing.assert_allclose(

@@ -42,6 +42,9 @@ class Sample:
         """(N, 4) float32, with an intensity from 0 to 1."""
         scene = self.read()
         intensity = np.zeros(len(scene)) if scene.intensity is None else scene.intensity
+        if (lowest := float(intensity.min())) < 0:  # as in PTS
+            intensity = intensity - lowest
+            self.notes.append("intensity was raised to begin at 0")
         highest = float(intensity.max())
         if (scale := next((top for top in (1, 255, 65535) if highest <= top), highest)) > 1:
             self.notes.append(f"intensity was divided by {scale:g}")
