@@ -38,7 +38,7 @@ def shared():
 @pytest.fixture(scope="session")
 def rooms(tmp_path_factory):
     """Six simulated rooms with labels. Do not write into it."""
-    from boxwright_core.training.simulated import Rooms, write_simulated
+    from boxwright_core.synth.folders import Rooms, write_simulated
 
     folder = tmp_path_factory.mktemp("rooms")
     list(write_simulated(Rooms(20_000, 0, "bedroom", None), folder, range(900_000, 900_006)))
@@ -48,7 +48,7 @@ def rooms(tmp_path_factory):
 @pytest.fixture(scope="session")
 def streets(tmp_path_factory):
     """Three simulated sweeps with labels. Do not write into it."""
-    from boxwright_core.training.simulated import Streets, write_simulated
+    from boxwright_core.synth.folders import Streets, write_simulated
 
     folder = tmp_path_factory.mktemp("streets")
     list(write_simulated(Streets(beams=64), folder, range(900_003, 900_006)))

@@ -28,7 +28,7 @@ def synth(
     field_of_view: Annotated[float, typer.Option(help="For streets: in degrees.")] = 360,
 ) -> None:
     """Simulate scans of furnished rooms or of streets, with their labels."""
-    from boxwright_core.training.simulated import Rooms, Streets, write_simulated
+    from boxwright_core.synth.folders import Rooms, Streets, write_simulated
 
     world = Streets(beams, field_of_view) if streets else Rooms(points, frames, place, meshes)
     written = write_simulated(world, out, range(seed, seed + count))

@@ -156,8 +156,9 @@ def _split(job: Job) -> tuple[list[LabelledScan], list[LabelledScan]]:
         return scans, find_labelled_scans(job.validation, read=job.read)
     count = min(max(1, int(HELD_OUT_SHARE * len(scans))), MOST_HELD_OUT, len(scans) - 1)
     order = np.random.default_rng(job.seed).permutation(len(scans)).tolist()
-    # Scored against its own predictions, the old model would look better than it is.
-    held = set(sorted(order, key=lambda index: scans[index].unchecked > 0)[:count])
+    # An empty scan gives no score, and against its own predictions a model looks better than it is.
+    unfit = [(len(scan.boxes()) == 0, scan.unchecked > 0) for scan in scans]
+    held = set(sorted(order, key=unfit.__getitem__)[:count])
     return [s for i, s in enumerate(scans) if i not in held], [scans[i] for i in sorted(held)]
 
 
