@@ -84,6 +84,16 @@ def test_stepping_scrubbing_playing_overlaying_filtering_and_hovering(user):
     assert explorer.key == "boxes"
 
 
+def test_a_step_is_announced_once(user):
+    explorer, heard = user.window.explorer, []
+    explorer.changed.connect(lambda: heard.append("changed"))
+    explorer.moved.connect(lambda: heard.append("moved"))
+    explorer.show("scouts", None)
+    explorer.show("hops", None)
+    explorer.show("hops", 0.5)
+    assert heard == ["changed", "changed", "moved"]
+
+
 def test_why_this_box_and_why_not_here(user):
     window, session, explorer = user.window, user.session, user.window.explorer
     session.select(session.shown[0].id)

@@ -35,15 +35,15 @@ class Explorer(QObject):
         self.styles: dict[str, Style] = {}
         self.ancestry: Ancestry | None = None
         self.target: Boxes | None = None
-        self.progress, self.least_score, self.is_playing = 1.0, 0.0, False
+        self.progress, self.least_score = 1.0, 0.0
         self._points: Floats = np.empty((0, 3))
         self._motion = QVariantAnimation(self)
         self._motion.setStartValue(0.0)
         self._motion.setEndValue(1.0)
         self._motion.setDuration(MOVE_MILLISECONDS)
         self._motion.valueChanged.connect(self._advance)
-        self._pause = QTimer(self, singleShot=True, interval=MOVE_MILLISECONDS + PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._play_on)
+        self._player = QTimer(self, interval=MOVE_MILLISECONDS + PAUSE_MILLISECONDS)
+        self._player.timeout.connect(self._play_on)
 
     @property
     def keys(self) -> list[str]:
@@ -56,6 +56,10 @@ class Explorer(QObject):
     @property
     def is_moving(self) -> bool:
         return self._motion.state() == QAbstractAnimation.State.Running
+
+    @property
+    def is_playing(self) -> bool:
+        return self._player.isActive()
 
     @property
     def has_detections(self) -> bool:
@@ -118,14 +122,13 @@ class Explorer(QObject):
 
     def show(self, key: str | None, progress: float | None = 1.0) -> None:
         """With no `progress`, its items move into place."""
-        self._stop()
-        is_new, self.key, self.progress = key != self.key, key, progress or 0.0
-        if is_new or key is None or self.is_playing:
-            self.is_playing = False
+        is_news = key != self.key or key is None or self.is_playing
+        self._player.stop()
+        self._go_to(key, progress)
+        if is_news:
             self._announce()
-        if progress is None and key is not None:
-            self._motion.start()
-        self.moved.emit()
+        else:
+            self.moved.emit()
 
     def step(self, by: int) -> None:
         """The labels come after the last stage, and before the first."""
@@ -137,26 +140,26 @@ class Explorer(QObject):
             self.show(self.key)
         elif self.keys:
             self.key = None if self.key == self.keys[-1] else self.key
+            self._player.start()
             self._play_on()
 
     def _play_on(self) -> None:
         if self.key == self.keys[-1]:
             self.show(self.key)
-            return
-        self.key = self.keys[self.keys.index(self.key) + 1 if self.key else 0]
-        self.is_playing, self.progress = True, 0.0
-        self._announce()
-        self._motion.start()
-        self._pause.start()
+        else:
+            self._go_to(self.keys[self.keys.index(self.key) + 1 if self.key else 0], None)
+            self._announce()
+
+    def _go_to(self, key: str | None, progress: float | None) -> None:
+        self._motion.stop()
+        self.key, self.progress = key, progress or 0.0
+        if progress is None and key is not None:
+            self._motion.start()
 
     def _advance(self, progress: float) -> None:
-        if self.is_moving:
+        if self.is_moving and progress != self.progress:
             self.progress = progress
             self.moved.emit()
-
-    def _stop(self) -> None:
-        self._motion.stop()
-        self._pause.stop()
 
     def _announce(self) -> None:
         vars(self).pop("tableau", None)

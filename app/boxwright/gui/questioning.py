@@ -37,9 +37,9 @@ class Questioning(QObject):
         if entry is None or not self._explorer.has_detections:
             self.answered.emit("press Detect first: stages are not saved with the labels", "", None)
             return
-        self.looked_at.emit(box)
         verdict = self._verdict(box)
         if verdict.cause is None:
+            self.looked_at.emit(box)
             self._explorer.light(verdict.stage, verdict.rows)
             self._explorer.show(None)
             self._explorer.toggle_playing()

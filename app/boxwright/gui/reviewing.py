@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from boxwright.gui import theme
 from boxwright.gui.background import Background
 from boxwright.gui.session import Session
 from boxwright_core.annotation.document import Annotation, Document
 from boxwright_core.annotation.review import compare, problems
 from boxwright_core.boxes import Boxes
 from boxwright_core.engine.tasks import Traced
+from boxwright_core.pictures.colours import plain
 from boxwright_core.pictures.marks import Marks, box_lines
 
 HIT, FALSE, MISSED = "#56b4e9", "#f06a1e", "#f0e442"
@@ -154,7 +154,7 @@ class Reviewing(QObject):
             session.verdict_colors = {
                 e.id: HIT if hit else FALSE for e, hit in zip(entries, hits, strict=True)
             }
-            lines = box_lines(self.others[missed], np.tile(theme.rgba(MISSED), (missed.sum(), 1)))
+            lines = box_lines(self.others[missed], plain(MISSED, missed.sum()))
             legend = LEGEND.format(hits.sum(), (~hits).sum(), missed.sum())
         self.compared.emit(lines, legend)
         session.announce()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from boxwright.gui import preferences, theme
+from boxwright.gui import preferences
 from boxwright.gui.explorer import Explorer
 from boxwright.gui.viewport.cloud import Cloud
 from boxwright_core.annotation.classes import ClassBook
@@ -24,6 +24,7 @@ from boxwright_core.class_sets import class_colour
 from boxwright_core.engine.tasks import Source
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.frame.assumptions import assumptions
+from boxwright_core.pictures.colours import rgba
 from boxwright_core.scene import Scene
 from boxwright_core.trace import Stage
 from boxwright_core.transforms import transform_points
@@ -148,7 +149,7 @@ class Session(QObject):
         return chosen or class_colour(entry.label)
 
     def colors(self, entries: Sequence[Annotation], opacity: float) -> Floats:
-        colors = np.reshape([theme.rgba(self.color_of(entry)) for entry in entries], (-1, 4))
+        colors = np.reshape([rgba(self.color_of(entry)) for entry in entries], (-1, 4))
         colors[:, 3] = opacity
         return colors
 

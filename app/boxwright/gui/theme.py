@@ -118,9 +118,3 @@ def plain_label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabe
 def as_text(words: str) -> str:
     """For a tooltip, which cannot be told not to."""
     return f"<p style='white-space: pre'>{html.escape(words)}</p>"
-
-
-@cache
-def rgba(color: str) -> tuple[float, float, float, float]:
-    parsed = QColor(color)
-    return parsed.redF(), parsed.greenF(), parsed.blueF(), parsed.alphaF()

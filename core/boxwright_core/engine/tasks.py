@@ -31,7 +31,6 @@ LEAST_CANDIDATE = 0.05
 class Choice:
     weights: Path
     settings: tuple[tuple[str, str], ...] = ()
-    device: str = "auto"
 
     def load(self) -> "Runnable":
         with refusing(self.weights, "load"):
@@ -43,7 +42,7 @@ class Choice:
 def _load(choice: Choice, changed: int) -> "Runnable":
     from boxwright_core.engine.loading import load_model
 
-    return load_model(None, choice.weights, choice.device, dict(choice.settings))
+    return load_model(None, choice.weights, "auto", dict(choice.settings))
 
 
 @dataclass(frozen=True)

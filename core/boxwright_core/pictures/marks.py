@@ -7,7 +7,6 @@ import numpy as np
 
 from boxwright_core.arrays import Floats
 from boxwright_core.boxes import EDGES, Boxes
-from boxwright_core.transforms import transform_points
 
 BOX_LINES = [*EDGES, 0, 5, 1, 4]  # with a cross on the front face
 DASH = 0.3  # of an edge, at each of its ends
@@ -41,9 +40,6 @@ class Marks:
 
     def __len__(self) -> int:
         return len(self.positions)
-
-    def transformed(self, target_from_source: Floats) -> "Marks":
-        return replace(self, positions=transform_points(target_from_source, self.positions))
 
     def faded(self, opacity: float) -> "Marks":
         return replace(self, colors=self.colors * [1, 1, 1, opacity])

@@ -113,7 +113,7 @@ class BatchDialog(QDialog):
             self.status.setText("Name a folder of scans, and one for their labels.")
             return
         choice, self._cancelled, self._summary = self.chooser.choice, threading.Event(), Summary(0)
-        recipe = Recipe.of(None, choice.weights, dict(choice.settings), None, choice.device)
+        recipe = Recipe.of(None, choice.weights, dict(choice.settings), None, "auto")
         recipe = Recipe() if self.suiting.isChecked() else recipe
         target = FORMATS[self.format.currentIndex()].id
         job = Job([folder], out, recipe, target, reading=preferences.readings(folder))

@@ -46,9 +46,6 @@ class SideView(QWidget):
         self._zoom = min(max(self._zoom * factor, 0.5), 6)
         self._follow()
 
-    def moved(self) -> None:
-        self.update()
-
     def resizeEvent(self, event: object) -> None:
         self._follow()
 
