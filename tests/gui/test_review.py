@@ -14,9 +14,10 @@ from PySide6.QtGui import QColor, QImage, QKeySequence
 import boxwright
 from boxwright import Boxes
 from boxwright.gui import dialogs, preferences
+from boxwright.gui.panels.classes import SIZE, ClassForm
 from boxwright.gui.panels.objects import CHECKS, CLASS
 from boxwright.gui.window import MainWindow
-from boxwright_core.annotation.classes import read_classes
+from boxwright_core.annotation.classes import ClassBook, read_classes
 from boxwright_core.annotation.store import document_path, read_document
 from boxwright_core.annotation.tracks import track_of
 from tests.core.examples import cubes
@@ -108,6 +109,14 @@ def test_classes_are_kept_with_the_folder_and_give_keys_and_attributes(user, sca
         "Pallet",
         {"note": "<b>wet"},
     )
+
+
+@pytest.mark.parametrize("typed", ["4,2,1.5", "4, 2, 1,5", "4m x 2m x 1.5m"])
+def test_a_class_size_is_read_with_commas_between_or_within_its_lengths(user, typed):
+    form = ClassForm(user.window, ClassBook(), ["car"])
+    form.table.item(0, SIZE).setText(typed)
+    form.accept()
+    assert form.book.find("car").size == (4, 2, 1.5)
 
 
 def test_boxes_are_carried_and_interpolated_through_a_sequence(user, streets, tmp_path):

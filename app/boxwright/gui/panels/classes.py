@@ -88,18 +88,12 @@ class ClassForm(Form):
             attributes[attribute.strip()] = [
                 word.strip() for word in choices.split(",") if word.strip()
             ]
-        size = [
-            length.replace(",", ".")
-            for length in re.findall(r"-?\d*[.,]?\d+", self._text(row, SIZE))
-        ]
         colour = self._cell(row, COLOUR).data(Qt.ItemDataRole.UserRole)
         fields = {"name": name, "colour": colour, "attributes": attributes}
         try:
-            return msgspec.convert(
-                fields | {"size": list(map(float, size)) if self._text(row, SIZE) else None},
-                ClassInfo,
-            )
-        except msgspec.ValidationError as error:
+            size = _lengths(typed) if (typed := self._text(row, SIZE)) else None
+            return msgspec.convert(fields | {"size": size}, ClassInfo)
+        except (ValueError, msgspec.ValidationError) as error:
             raise BoxwrightError(f"the size of {name} must be three lengths above zero") from error
 
     def _cell(self, row: int, column: int) -> QTableWidgetItem:
@@ -109,6 +103,14 @@ class ClassForm(Form):
 
     def _text(self, row: int, column: int) -> str:
         return self._cell(row, column).text().strip()
+
+
+def _lengths(text: str) -> list[float]:
+    """A comma is a decimal mark, unless nothing else parts the numbers."""
+    numbers = [word.rstrip(",") for word in re.findall(r"-?[.,]?\d[\d.,]*", text)]
+    if len(numbers) == 1:
+        numbers = numbers[0].split(",")
+    return [float(number.replace(",", ".")) for number in numbers]
 
 
 def ask_for_classes(parent: QWidget, book: ClassBook, names: list[str]) -> ClassBook | None:
