@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from boxwright import Boxes
 from boxwright.gui.tools.gestures import TURN_HANDLE, handle_positions
+from boxwright_core.annotation.classes import ClassBook, ClassInfo
 from tests.gui.user import PLAIN, changed
 
 UTM = np.array([500_000, 5_400_000, 200])
@@ -71,6 +72,38 @@ def test_a_typed_class_is_taken_as_typed_even_without_return(editor):
     assert editor.session.selected.label == "cra"
 
 
+def test_a_class_or_a_track_is_given_to_all_of_a_mixed_selection(editor):
+    session, label = editor.session, editor.window.inspector.label
+    track = editor.window.attributes.fields["track_id"]
+    session.add(Boxes([CENTER + 2], [[1, 1, 1]], labels=["barrel"]))
+    editor.type_into(track, "7")
+    session.select(1, 2)
+    before = session.document
+    for field in (label, track):
+        field.setFocus()
+        editor.press("Return")
+    assert session.document == before
+    editor.type_into(label, "barrel")
+    editor.type_into(track, "7")
+    assert [(e.label, e.attributes) for e in session.selection] == [
+        ("barrel", {"track_id": "7"})
+    ] * 2
+
+
+def test_an_attribute_is_taken_as_typed_and_is_removed_when_cleared(editor):
+    editor.session.book = ClassBook((ClassInfo("crate", attributes={"load": ("100", "50")}),))
+    editor.session.announce()
+    field = editor.window.attributes.fields["load"]
+    editor.qtbot.waitUntil(field.isVisible)
+    field.setFocus()
+    editor.qtbot.keyClicks(field, "10")
+    field.completer().popup().hide()
+    editor.press("Return")
+    assert editor.session.selected.attributes == {"load": "10"}
+    editor.type_into(field, " ")
+    assert editor.session.selected.attributes == {}
+
+
 def turn_wheel(widget, pixel):
     at, notches, phase = QPointF(*pixel), QPoint(0, 360), Qt.ScrollPhase.NoScrollPhase
     wheel = QWheelEvent(at, at, QPoint(), notches, Qt.MouseButton.NoButton, PLAIN, phase, False)
@@ -78,8 +111,11 @@ def turn_wheel(widget, pixel):
 
 
 def test_a_passing_wheel_edits_nothing(editor):
-    turn_wheel(editor.window.inspector.center[0], (5, 5))
-    assert editor.session.selected.center == tuple(CENTER)
+    editor.session.add(Boxes([CENTER], [[1, 1, 1]], labels=["pallet"]))
+    before, inspector = editor.session.document, editor.window.inspector
+    for field in (inspector.center[0], inspector.label):
+        turn_wheel(field, (5, 5))
+    assert editor.session.document == before
 
 
 def test_two_folders_of_scans_cannot_share_one_of_labels(editor, scan, tmp_path):

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
 
+from boxwright.gui.panels.fields import FARTHEST, NumberField
 from boxwright.gui.panels.form import Form
-from boxwright.gui.panels.inspector import FARTHEST, NumberField
 from boxwright_core.frame.units import NAMES
 from boxwright_core.scene import Scene
 from boxwright_core.transforms import AXES
