@@ -117,6 +117,7 @@ def test_why_this_box_and_why_not_here(user):
     np.testing.assert_allclose(session.selected.center, wanted.centers[0], atol=1e-5)
 
     user.press("Ctrl+Z")
+    explorer.show("hops")
     user.press("Shift+W")
     user.view.frame_scan()
     high = session.scan.cloud.sample[session.scan.cloud.sample[:, 2] > 0.4]
@@ -166,6 +167,34 @@ def test_two_models_side_by_side(user):
     dialog.rows.setCurrentItem(rows[0])
     np.testing.assert_allclose(left.view.camera.target, right.explorer.target.centers[0], atol=0.5)
     assert user.session.document == before
+
+
+def test_closing_the_comparison_stops_its_work_and_no_other(user):
+    window, dialog = user.window, user.window.side_by_side
+    worker = window.runner._worker
+    window.compare_models()
+    window.modelling.detect()
+    dialog.close()
+    user.wait()
+    assert window.runner._worker is worker and window.status.activity.text().startswith("Found")
+
+    window.compare_models()
+    assert dialog.leave.text() == "Cancel"
+    dialog.leave.click()
+    assert not any(side.job.is_busy for side in dialog.sides)
+    user.qtbot.waitUntil(lambda: not worker.is_alive, timeout=PATIENCE)
+
+
+def test_cancelled_settings_leave_no_detection_pending(user):
+    window, choice = user.window, user.window.chooser.choice
+    user.qtbot.waitUntil(window.commands["settings"].isEnabled, timeout=PATIENCE)
+    user.will_answer(lambda form: form.findChild(QLineEdit).setText("64"))
+    window.commands["settings"].trigger()
+    window.commands["cancel"].trigger()
+    trace = window.explorer.whole
+    window.modelling.try_weights(choice)
+    user.wait()
+    assert window.explorer.whole is trace
 
 
 def test_taking_it_away(user, tmp_path, scan, monkeypatch):

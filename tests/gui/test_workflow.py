@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QProgressBar
 
 import boxwright
 from boxwright.gui import dialogs
@@ -130,6 +130,7 @@ def test_learning_from_labels(user, rooms, tmp_path):
         boxwright.write_labels(boxes, document_path(scan))
     window.commands["learn"].trigger()
     user.qtbot.waitUntil(lambda: len(dialog.loss.points) > 1, timeout=PATIENCE)
+    assert not window.status.findChild(QProgressBar).isVisible()
     dialog.stop.click()
     assert "Stopped" in dialog.status.text() and not list(user_weights_folder().glob("flat*"))
 

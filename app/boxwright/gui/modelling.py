@@ -36,7 +36,6 @@ class Modelling(QObject):
         self.runner, self.chooser = runner, ModelChooser()
         self._session, self._camera, self._window = session, camera, window
         self._loaded: tasks.Loaded | None = None
-        self._detects_again = False
         self._assistants: dict[str, tasks.Choice] = {}
         self.runner.loaded.connect(self._note_detector)
         self.chooser.changed.connect(self.prepare)
@@ -73,7 +72,7 @@ class Modelling(QObject):
             self.said.emit(f"Running {model.title}…")
             box = None if entry is None else as_boxes([entry])
             task = partial(tasks.assist, choice, scan.source, box)
-            self.runner.start(task, partial(self._show_assistance, scan, entry), lambda _: None)
+            self.runner.start(task, partial(self._show_assistance, scan, entry))
 
     def ask_and_choose_weights(self) -> None:
         if path := dialogs.ask_for_weights(self._window):
@@ -81,10 +80,9 @@ class Modelling(QObject):
 
     def ask_and_change_settings(self) -> None:
         if self._loaded and (settings := ask_for_settings(self._window, self._loaded)):
-            before, self._detects_again = self.chooser.choice, self._session.explorer.has_detections
-            self.try_weights(
-                replace(before, settings=tuple((dict(before.settings) | settings).items()))
-            )
+            before = self.chooser.choice
+            choice = replace(before, settings=tuple((dict(before.settings) | settings).items()))
+            self.try_weights(choice, then_detect=self._session.explorer.has_detections)
 
     def ask_and_download(self) -> None:
         if entry := ask_for_download(self._window):
@@ -94,30 +92,32 @@ class Modelling(QObject):
                 lambda share: self.said.emit(f"Downloading {entry.name}: {share:.0%}"),
             )
 
-    def try_weights(self, choice: tasks.Choice) -> None:
+    def try_weights(self, choice: tasks.Choice, *, then_detect: bool = False) -> None:
         """They are chosen once they have loaded, since only that tells which model they are for."""
         self.said.emit(f"Loading {choice.weights.name}…")
-        task, failed = partial(tasks.warm_up, choice), partial(self._settle, choice)
-        self.runner.start(task, self._adopt, lambda _: None, failed)
+        self.runner.start(
+            partial(tasks.warm_up, choice),
+            partial(self._adopt, then_detect),
+            on_failure=partial(self._settle, choice, then_detect),
+        )
 
-    def _settle(self, choice: tasks.Choice, error: BoxwrightError) -> None:
+    def _settle(self, choice: tasks.Choice, then_detect: bool, error: BoxwrightError) -> None:
         if isinstance(error, Unsettled) and (
             answer := dialogs.ask_to_settle(self._window, error, error.choices)
         ):
-            self.try_weights(replace(choice, settings=(*choice.settings, (error.setting, answer))))
+            settled = replace(choice, settings=(*choice.settings, (error.setting, answer)))
+            self.try_weights(settled, then_detect=then_detect)
         else:
-            self._detects_again = False
             self.told.emit(str(error))
 
-    def _adopt(self, loaded: tasks.Loaded) -> None:
+    def _adopt(self, then_detect: bool, loaded: tasks.Loaded) -> None:
         model = find_model(loaded.card.model)
         if model.task == "detect":
             self.chooser.choose(model, loaded.choice)
         else:
             self._assistants[model.id] = loaded.choice
         self.said.emit(f"{model.title} now uses {loaded.choice.weights.stem}")
-        if self._detects_again:
-            self._detects_again = False
+        if then_detect:
             self.detect()
 
     def _suit_scan(self) -> None:
@@ -135,10 +135,8 @@ class Modelling(QObject):
             self.said.emit("")
             return
         self.detected.emit(traced)
-        count, seconds = (
-            int((traced.trace.boxes.scores >= traced.card.suppression.min_score).sum()),
-            sum(s.seconds for s in traced.trace.stages),
-        )
+        count = int((traced.trace.boxes.scores >= traced.card.suppression.min_score).sum())
+        seconds = sum(stage.seconds for stage in traced.trace.stages)
         self.said.emit(f"Found {counted(count, 'object')} in {seconds * 1000:.0f} ms")
         if not count:
             self.told.emit(why_empty(scan.scene, traced.card.classes))
@@ -156,11 +154,8 @@ class Modelling(QObject):
             return
         box = last.items
         self._session.explorer.show(earlier[-1].key)
-        turns = (
-            ", turned to face front"
-            if box.yaws[0] != entry.yaw or tuple(box.tilts[0]) != entry.tilt
-            else ""
-        )
+        is_turned = box.yaws[0] != entry.yaw or tuple(box.tilts[0]) != entry.tilt
+        turns = ", turned to face front" if is_turned else ""
         title = find_model(traced.card.model).title
         sentence = f"{title} suggests {box.labels[0]} ({box.scores[0]:.0%}){turns}"
         self.suggested.emit(sentence, partial(self._take, scan, entry, box))

@@ -33,7 +33,7 @@ class Runner(QObject):
         self,
         task: Task[Result],
         on_done: Callable[[Result], None],
-        on_progress: Report,
+        on_progress: Report = lambda progress: None,
         on_failure: Callable[[BoxwrightError], None] | None = None,
     ) -> None:
         self.job.start(self.in_worker(task), on_done, on_progress, on_failure)
@@ -60,9 +60,12 @@ class Runner(QObject):
 
     def cancel(self) -> None:
         if self.job.is_busy:
-            self.shut_down()
-            if self._choice is not None:
-                self.prepare(self._choice)
+            self._restart()
+
+    def drop_abandoned_work(self) -> None:
+        """Only killing the worker stops it, so it runs on if another answer is awaited."""
+        if not any(job.is_busy for job in (self.job, self.fitting, self.aside)):
+            self._restart()
 
     def shut_down(self) -> None:
         self.job.abandon()
@@ -72,6 +75,11 @@ class Runner(QObject):
             self._worker.stop()
             self._worker = None
         self.fitting.abandon()
+
+    def _restart(self) -> None:
+        self.shut_down()
+        if self._choice is not None:
+            self.prepare(self._choice)
 
     def _living_worker(self) -> Worker:
         if self._worker is None or not self._worker.is_alive:

@@ -13,6 +13,7 @@ from boxwright.gui import preferences, theme
 from boxwright.gui.panels.banner import sentence
 from boxwright.gui.runner import Runner
 from boxwright_core.engine import tasks
+from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.labels import NATIVE
 from boxwright_core.models.cards import SUFFIX, user_weights_folder
 from boxwright_core.pictures.colours import CANVAS, ON_CANVAS
@@ -48,6 +49,7 @@ class LearningDialog(QDialog):
         self.setWindowTitle("Learn from my labels")
         self.resize(780, 420)
         self.recipe_changes: dict[str, float] = {}
+        self.is_learning = False
         self._runner = runner
         self._job: plan.Job | None = None
         self.status = theme.plain_label(wrap=True)
@@ -70,11 +72,6 @@ class LearningDialog(QDialog):
         self.stop.clicked.connect(runner.cancel)
         self.use.clicked.connect(self._use)
         runner.job.busy_changed.connect(self._notice_the_end)
-        runner.job.failed.connect(lambda problem: self.status.setText(sentence(problem)))
-
-    @property
-    def is_learning(self) -> bool:
-        return self.stop.isVisibleTo(self) and self._job is not None
 
     def start(self, folder: Path, labels: Path | None, choice: tasks.Choice) -> None:
         self.show()
@@ -98,8 +95,9 @@ class LearningDialog(QDialog):
         self.status.setText("Looking for labelled scans…")
         self._bar.setValue(0)
         self.use.hide()
-        self._runner.start(partial(tasks.learn, self._job), self._finish, self._advance)
         self.stop.show()
+        self.is_learning = True
+        self._runner.start(partial(tasks.learn, self._job), self._finish, self._advance, self._fail)
 
     def _advance(self, progress: plan.Progress) -> None:
         match progress:
@@ -117,6 +115,7 @@ class LearningDialog(QDialog):
     def _notice_the_end(self) -> None:
         """A result or a failure, if there is one, arrives just after this."""
         if self._job is not None and self.is_learning and not self._runner.job.is_busy:
+            self.is_learning = False
             self.stop.hide()
             self.status.setText("Stopped. No weights were added or changed.")
             self._job.checkpoint.unlink(missing_ok=True)
@@ -126,6 +125,10 @@ class LearningDialog(QDialog):
         self.use.show()
         self.show()
         self.learnt.emit(outcome.path)
+
+    def _fail(self, error: BoxwrightError) -> None:
+        self.status.setText(sentence(str(error)))
+        self.show()
 
     def _use(self) -> None:
         assert self._job is not None

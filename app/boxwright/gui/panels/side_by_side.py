@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
     QHeaderView,
+    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -51,6 +52,7 @@ class SideBySide(QDialog):
         self._found: list[Disagreement] = []
         self.sides = [Side(session, looks, self._camera, self) for _ in range(2)]
         self.rows, self.status = QTreeWidget(columnCount=2), theme.plain_label(style="heading")
+        self.leave = QPushButton("Close", autoDefault=False)
         self.rows.setRootIsDecorated(False)
         self.rows.setHeaderHidden(True)
         self.rows.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -64,11 +66,15 @@ class SideBySide(QDialog):
             grid.setColumnStretch(column, 1)
             side.view.camera_moved.connect(other.view.hurry)
             side.chooser.changed.connect(partial(self._detect, side))
+            side.job.busy_changed.connect(self._name_the_way_out)
             side.job.failed.connect(partial(self._fail, side))
+        grid.addWidget(self.leave, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(self.status, 3, 0, 1, 2)
         grid.addWidget(self.rows, 4, 0, 1, 2)
         grid.setRowStretch(1, 1)
         self.rows.setFixedHeight(7 * self.fontMetrics().height())
+        self.leave.clicked.connect(self.close)
+        self.finished.connect(self._cancel)
         session.scan_changed.connect(self.close)
 
     def start(self, chooser: ModelChooser, camera: Camera) -> None:
@@ -83,18 +89,29 @@ class SideBySide(QDialog):
         for side in self.sides:
             self._detect(side)
 
+    @property
+    def _is_busy(self) -> bool:
+        return any(side.job.is_busy for side in self.sides)
+
+    def _name_the_way_out(self) -> None:
+        self.leave.setText("Cancel" if self._is_busy else "Close")
+
+    def _cancel(self) -> None:
+        if self._is_busy:
+            for side in self.sides:
+                side.job.abandon()
+            self._runner.drop_abandoned_work()
+
     def _detect(self, side: Side) -> None:
         if self.isVisible() and (scan := self._session.scan) is not None:
             side.explorer.clear()
             side.problem = ""
             self._list()
-            request = tasks.Request(side.chooser.choice, scan.source, self._near())
+            near = self._session.point_in_file(self._camera.target)
+            request = tasks.Request(side.chooser.choice, scan.source, near)
             side.job.start(
                 self._runner.in_worker(partial(tasks.detect, request)), partial(self._show, side)
             )
-
-    def _near(self) -> tuple[float, ...]:
-        return self._session.point_in_file(self._camera.target)
 
     def _show(self, side: Side, traced: tasks.Traced) -> None:
         if (scan := self._session.scan) and traced.request and traced.request.source == scan.source:
@@ -112,6 +129,7 @@ class SideBySide(QDialog):
         self._found = disagreements(left.boxes, right.boxes) if left and right else []
         self.rows.addTopLevelItems([QTreeWidgetItem([one.left, one.right]) for one in self._found])
         words = f"{counted(len(self._found), 'disagreement')}. Click one to go there."
+        words = words if self._found else "They agree on every box."
         problems = " ".join(side.problem for side in self.sides).strip()
         self.status.setText(problems or (words if left and right else "Detecting…"))
 
