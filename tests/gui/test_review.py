@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QKeySequence
 
 import boxwright
 from boxwright import Boxes
-from boxwright.gui import dialogs, preferences
+from boxwright.gui import dialogs, preferences, theme
 from boxwright.gui.panels.classes import SIZE, ClassForm
 from boxwright.gui.panels.objects import CHECKS, CLASS
 from boxwright.gui.window import MainWindow
@@ -168,6 +168,10 @@ def test_the_camera_that_sees_the_box_shows_it(user, scan, tmp_path):
     expected = picture.shape[1] / 2 + scale * 200 * np.array([1.5 / 4.5, 2.5 / 3.5])
     np.testing.assert_allclose(columns[[0, -1]], expected, atol=3)
 
+    user.window.commands["panel-Camera"].trigger()
+    user.open(user.session.scan.path)
+    assert not panel.isVisible()
+
 
 def test_commands_are_found_by_name_and_keys_layout_and_files_are_remembered(user, scan, qtbot):
     def reassign(form):
@@ -179,6 +183,7 @@ def test_commands_are_found_by_name_and_keys_layout_and_files_are_remembered(use
     user.will_answer(lambda form: qtbot.keyClicks(form.search, "light THEME"))
     user.press("Ctrl+K")
     assert window.palette().window().color().lightness() > 200
+    assert window.timeline.play.icon().cacheKey() == theme.icon("play").cacheKey()
     user.will_answer(reassign)
     user.press("F1")
     window.commands["panel-Objects"].trigger()

@@ -119,6 +119,7 @@ def test_why_this_box_and_why_not_here(user):
     user.press("Ctrl+Z")
     explorer.show("hops")
     user.press("Shift+W")
+    assert window.timeline.caption.text().startswith("Click an object that the detector missed")
     user.view.frame_scan()
     high = session.scan.cloud.sample[session.scan.cloud.sample[:, 2] > 0.4]
     user.click(user.pixel_of(high[0]))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from boxwright import Boxes
 from boxwright.gui.tools.gestures import CORNERS, TURN_HANDLE, handle_positions
 from boxwright.gui.viewport.sketches import measured
+from boxwright_core.pictures.framing import UNCLIPPED
 from tests.gui.user import LEFT, changed
 
 CRATE = Boxes([[0.5, -0.5, 0.4]], [[1.6, 0.9, 0.8]], [0.5], ["crate"])
@@ -200,3 +201,16 @@ def test_each_way_of_looking_shows(crate):
         act()
         assert changed(before, before := crate.look()) > 300
     assert crate.view.pick(crate.pixel_of([2, 2, 2.6])) is None
+
+
+def test_the_ceiling_stays_cut_in_the_next_room_at_its_own_height(yard, tmp_path):
+    looks, ceiling = yard.window.looks, yard.window.commands["ceiling"]
+    np.save(tmp_path / "low.npy", np.load(tmp_path / "yard.npy") * [1, 1, 0.85])
+    yard.press("K")
+    first = looks.now.heights[1]
+    yard.open(tmp_path / "low.npy")
+    assert ceiling.isChecked() and 1.5 < looks.now.heights[1] < first
+    yard.window.view_bar.cuts[1].setValue(50)
+    assert not ceiling.isChecked()
+    yard.open(tmp_path / "yard.npy")
+    assert looks.now.heights == UNCLIPPED

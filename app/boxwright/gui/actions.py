@@ -253,7 +253,7 @@ MENUS: dict[str, tuple[Action, ...]] = {
                    "fit-to-screen-outline"),
             Action("frame-box", "Go to the selection", lambda w: w.view.frame_selection(), "F"),
             Action("ceiling", "Cut the ceiling away", lambda w: w.toggle_ceiling(), "K",
-                   "box-cutter"),
+                   "box-cutter", checked=lambda w: w.looks.now.cuts_ceiling),
         ),
         *_when(
             _has_scan,

@@ -99,6 +99,7 @@ class MainWindow(QMainWindow):
         self.keepsakes = Keepsakes(session, self.looks, self)
         self._lay_out()
         self._connect()
+        self._show_hint()
         self._refresh()
         self._warm_up = QTimer(self, singleShot=True)
         self._warm_up.timeout.connect(self._start_worker)
@@ -126,6 +127,7 @@ class MainWindow(QMainWindow):
         self._views.addWidget(self.view)
         self._beside = sides = QStackedWidget()
         sides.addWidget(layout.stack(*self.sides.values(), spacing=1))
+        sides.setMinimumWidth(15 * self.fontMetrics().height())  # for the stage panel's buttons
         self._views.addWidget(sides)
         self._views.setStretchFactor(0, 3)
         self._views.setStretchFactor(1, 1)
@@ -211,8 +213,7 @@ class MainWindow(QMainWindow):
         pointer.clicked_object.connect(self.making.fit_at)
         pointer.drew_region.connect(self.making.fit_in)
         pointer.drew_box.connect(self.making.add_drawn)
-        pointer.tool_changed.connect(lambda: self.timeline.show_hint(HINTS[pointer.tool]))
-        self.timeline.show_hint(HINTS[pointer.tool])
+        pointer.tool_changed.connect(self._show_hint)
         pointer.asked_why.connect(self.questioning.about_point)
         self.questioning.looked_at.connect(self.view.close_in)
         self.questioning.answered.connect(self.banner.tell)
@@ -291,7 +292,7 @@ class MainWindow(QMainWindow):
 
     def toggle_ceiling(self) -> None:
         if self.session.scan is not None:
-            self.looks.toggle_ceiling(self.session.scan.cloud)
+            self.looks.cut_ceiling(self.session.scan.cloud, not self.looks.now.cuts_ceiling)
 
     def toggle_comparison(self) -> None:
         imported = self.exchange.ask_and_read() if self.reviewing.others is None else None
@@ -304,6 +305,7 @@ class MainWindow(QMainWindow):
         preferences.remember("light", not self.is_light)
         theme.apply_theme(light=self.is_light)
         self.menus.paint_icons()
+        self.timeline.refresh()
 
     # What the parts tell each other
 
@@ -327,6 +329,10 @@ class MainWindow(QMainWindow):
             self._beside.setCurrentIndex(0)
             if self.explorer.trace is not None:  # made now, so that the first step is quick
                 QTimer.singleShot(WORKER_DELAY, self, lambda: self.stage_panel)
+
+    def _show_hint(self) -> None:
+        tool = self.pointer.tool
+        self.timeline.show_hint(HINTS[tool], over_captions=tool != "select")
 
     def _look_ahead(self) -> None:
         self.scans.mark()

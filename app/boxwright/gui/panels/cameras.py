@@ -17,6 +17,7 @@ WIDEST = 1600  # pixels that are kept
 
 class CameraPanel(QWidget):
     found = Signal(bool)
+    """Only when that changes, so that a panel that the user has closed stays closed."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -75,17 +76,16 @@ class CameraPanel(QWidget):
         self.reading.start(lambda _: [_loaded(shot) for shot in find_shots(path)], self._show)
 
     def _show(self, shots: list[tuple[Shot, QImage, QSize]]) -> None:
-        self._shots, before = (
-            [loaded for loaded in shots if not loaded[1].isNull()],
-            self.names.currentText(),
-        )
+        self._shots = [(shot, image, size) for shot, image, size in shots if not image.isNull()]
+        before, had_shots = self.names.currentText(), self.names.count() > 0
         with QSignalBlocker(self.names):
             self.names.clear()
             self.names.addItems([shot.name for shot, _, _ in self._shots])
             self.names.setCurrentText(before)
         self.names.adjustSize()
         self.names.setVisible(len(self._shots) > 1)
-        self.found.emit(bool(self._shots))
+        if bool(self._shots) != had_shots:
+            self.found.emit(bool(self._shots))
         self._follow()
 
     def _follow(self) -> None:

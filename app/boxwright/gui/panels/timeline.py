@@ -27,6 +27,7 @@ class Track(QWidget):
         super().__init__()
         self._explorer, self._has_labels = explorer, has_labels
         self._pressed_at: float | None = None
+        self._is_scrubbing = False
         self.setFixedHeight(2 * self.fontMetrics().height() + 12)
         explorer.changed.connect(self.update)
         explorer.moved.connect(self.update)
@@ -63,13 +64,14 @@ class Track(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         x = event.position().x()
-        if self._pressed_at is not None and self.keys and abs(x - self._pressed_at) > SCRUB_SLACK:
-            self._pressed_at = -1e9
+        if self._pressed_at is not None and abs(x - self._pressed_at) > SCRUB_SLACK:
+            self._is_scrubbing = True
+        if self._is_scrubbing and self.keys:
             key, share = self._at(x)
             self._explorer.show(key, min(1.25 * share, 1))  # each rests at its end
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = None
+        self._pressed_at, self._is_scrubbing = None, False
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self._explorer.trace is not None:
@@ -117,7 +119,7 @@ class Track(QWidget):
 class Timeline(QWidget):
     def __init__(self, explorer: Explorer, *, has_labels: bool = True) -> None:
         super().__init__()
-        self._explorer, self._hint = explorer, ""
+        self._explorer, self._hint, self._hint_comes_first = explorer, "", False
         self.track, self.play = Track(explorer, has_labels=has_labels), QToolButton()
         self.play.setToolTip("Play the stages")
         self.play.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -134,13 +136,12 @@ class Timeline(QWidget):
         explorer.changed.connect(self.refresh)
         self.refresh()
 
-    def show_hint(self, hint: str) -> None:
-        """For when no stage is in view."""
-        self._hint = hint
+    def show_hint(self, hint: str, *, over_captions: bool) -> None:
+        self._hint, self._hint_comes_first = hint, over_captions
         self.refresh()
 
     def refresh(self) -> None:
-        stage = self._explorer.stage
+        stage = None if self._hint_comes_first else self._explorer.stage
         self.play.setEnabled(bool(self._explorer.keys))
         self.play.setIcon(theme.icon("pause" if self._explorer.is_playing else "play"))
         self.caption.setText(f"{stage.caption}  ({summary(stage)})" if stage else self._hint)

@@ -23,15 +23,14 @@ class ViewBar(QToolBar):
         self.coloring.setToolTip("What the points are coloured by")
         self.cuts = [QSlider(Qt.Orientation.Horizontal) for _ in range(2)]
         self.addWidget(self.coloring)
-        for slider, words in zip(self.cuts, ("from", "to"), strict=True):
-            slider.setToolTip(
-                f"Cut away what is {'below' if words == 'from' else 'above'} this height"
-            )
+        ends = (("  Heights from", "below", 0), (" to", "above", STEPS))
+        for slider, (title, side, end) in zip(self.cuts, ends, strict=True):
+            slider.setToolTip(f"Cut away what is {side} this height")
             slider.setMaximum(STEPS)
-            slider.setValue(0 if words == "from" else STEPS)
+            slider.setValue(end)
             slider.setMaximumWidth(110)
             slider.valueChanged.connect(self._clip)
-            self.addWidget(plain_label("  Heights from" if words == "from" else " to", "muted"))
+            self.addWidget(plain_label(title, "muted"))
             self.addWidget(slider)
         for widget in (self.coloring, *self.cuts):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -54,12 +53,11 @@ class ViewBar(QToolBar):
         return [low - 0.03 * (high - low) - 1e-3, high + 0.03 * (high - low) + 1e-3]
 
     def _clip(self) -> None:
-        ends = zip(self.cuts, (0, STEPS), UNCLIPPED, strict=True)
-        heights = (
-            far if s.value() == end else np.interp(s.value(), [0, STEPS], self._range())
-            for s, end, far in ends
+        steps = [slider.value() for slider in self.cuts]
+        low, high = np.interp(steps, [0, STEPS], self._range()).tolist()
+        self._looks.cut_at(
+            (UNCLIPPED[0] if steps[0] == 0 else low, UNCLIPPED[1] if steps[1] == STEPS else high)
         )
-        self._looks.set(heights=tuple(map(float, heights)))
 
     def _show_heights(self) -> None:
         for slider, height in zip(self.cuts, self._looks.now.heights, strict=True):
@@ -68,12 +66,9 @@ class ViewBar(QToolBar):
 
     def _show_scan(self) -> None:
         assert self._session.scan is not None
-        follows, before = self._session.follows_on, self._looks.now
+        cloud = self._session.scan.cloud
+        self._looks.suit(cloud, follows_on=self._session.follows_on)
         with QSignalBlocker(self.coloring):
             self.coloring.clear()
-            self.coloring.addItems(self._session.scan.cloud.colorings)
-            if follows:
-                self.coloring.setCurrentText(before.coloring)
-        self._looks.set(
-            coloring=self.coloring.currentText(), heights=before.heights if follows else UNCLIPPED
-        )
+            self.coloring.addItems(cloud.colorings)
+            self.coloring.setCurrentText(self._looks.now.coloring)

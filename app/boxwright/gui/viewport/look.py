@@ -15,6 +15,8 @@ class Look:
     coloring: Coloring = "Height"
     point_scale: float = 1.0
     heights: tuple[float, float] = UNCLIPPED
+    cuts_ceiling: bool = False
+    """Whether `heights` were worked out from the scan, as they then are for the next room."""
     shading: bool = True
     grid: bool = False
     tilting: bool = False
@@ -39,7 +41,18 @@ class Looks(QObject):
     def scale_points(self, steps: int) -> None:
         self.set(point_scale=min(max(self.now.point_scale * math.sqrt(2) ** steps, 0.35), 4))
 
-    def toggle_ceiling(self, cloud: Cloud) -> None:
+    def cut_at(self, heights: tuple[float, float]) -> None:
+        self.set(heights=heights, cuts_ceiling=False)
+
+    def cut_ceiling(self, cloud: Cloud, cuts: bool) -> None:
         _, floor, top, _ = cloud.heights
-        is_whole = self.now.heights == UNCLIPPED
-        self.set(heights=without_ceiling(floor, top) if is_whole else UNCLIPPED)
+        self.set(heights=without_ceiling(floor, top) if cuts else UNCLIPPED, cuts_ceiling=cuts)
+
+    def suit(self, cloud: Cloud, *, follows_on: bool) -> None:
+        """A new scan. The next sweep of a street looks as the last did."""
+        if not follows_on or self.now.coloring not in cloud.colorings:
+            self.now = replace(self.now, coloring=cloud.colorings[0])
+        if follows_on:
+            self.changed.emit()
+        else:
+            self.cut_ceiling(cloud, self.now.cuts_ceiling and cloud.is_dense)
