@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 import boxwright
 from boxwright.gui import dialogs
 from boxwright.gui.panels import chooser
+from boxwright.gui.panels.value_plot import ValuePlot
 from boxwright_core.models import table
 from boxwright_core.models.weights import write_weights
 from boxwright_core.training.start import starting_weights
@@ -125,6 +126,14 @@ def test_why_this_box_and_why_not_here(user):
     user.click(user.pixel_of(high[0]))
     user.wait()
     assert window.banner.isVisible() and explorer.target is not None
+
+
+def test_whole_numbers_get_a_bar_each(qtbot):
+    qtbot.addWidget(plot := ValuePlot())
+    plot.show_values(np.arange(1.0, 17), None, None)
+    edges, heights = plot.getPlotItem().items[0].getData()
+    assert edges.tolist() == np.arange(0.5, 17).tolist() and heights.tolist() == [1] * 16
+    assert plot.region.getRegion() == (1, 16)
 
 
 def test_what_if(user):

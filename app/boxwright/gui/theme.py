@@ -9,9 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
+from boxwright_core.pictures import colours
 from boxwright_resources import ICON
 
-ACCENT, WARNING, FAINT = "#4d9fff", "#f2b544", "#7b8494"
+ACCENT, WARNING, FAINT = colours.ACCENT, colours.WARNING, "#7b8494"
 
 
 class Shades(NamedTuple):
@@ -26,7 +27,7 @@ class Shades(NamedTuple):
 
 
 DARK = Shades(
-    "#1a1e25", "#262c36", "#353d4a", "#e4e8ee", "#929cab", "#5d6674", "#24456e", "#4a3510"
+    colours.PANEL, "#262c36", "#353d4a", "#e4e8ee", "#929cab", "#5d6674", "#24456e", "#4a3510"
 )
 LIGHT = Shades(
     "#eef0f4", "#ffffff", "#cdd2db", "#1b2028", "#59626f", "#a3aab5", "#bcd7fa", "#fbe9c0"

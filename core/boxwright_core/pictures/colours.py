@@ -10,6 +10,7 @@ from boxwright_core.class_sets import class_colour
 
 CANVAS, ON_CANVAS, BRIGHT = "#101318", "#b4bcc8", "#f4f6f9"
 """The views are dark in both themes, since the classes' colours are chosen for that."""
+PANEL, ACCENT, WARNING = "#1a1e25", "#4d9fff", "#f2b544"
 VEIL = 0.45  # over the scan, behind a stage
 # Viridis and plasma, without their darkest fifth, which would vanish on the canvas.
 SCAN_RAMP = ("#414487", "#32638d", "#277f8e", "#1e9a8a", "#31b57a", "#68cc5b", "#b1dd2d", "#fde725")

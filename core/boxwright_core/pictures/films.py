@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import write_atomically
 from boxwright_core.pictures.camera import Camera
-from boxwright_core.pictures.colours import BRIGHT, ON_CANVAS, VEIL, class_colors
+from boxwright_core.pictures.colours import ACCENT, BRIGHT, ON_CANVAS, PANEL, VEIL, class_colors
 from boxwright_core.pictures.framing import first_view, usual_heights
 from boxwright_core.pictures.insets import Rect, paint_tableau, shortened
 from boxwright_core.pictures.marks import box_lines
@@ -88,9 +87,9 @@ def _frames(
 
 def _paint_footer(raster: Raster, showing: Showing, size: tuple[int, int], progress: float) -> None:
     (width, top), stages, stage = size, showing.trace.stages, showing.trace[showing.key]
-    before = len(list(takewhile(lambda other: other is not stage, stages)))
-    raster.fill(Rect(0, top, width, FOOTER), "#1a1e25")
-    raster.fill(Rect(0, top, width * (before + progress) / len(stages), 2), "#4d9fff")
+    before = stages.index(stage)
+    raster.fill(Rect(0, top, width, FOOTER), PANEL)
+    raster.fill(Rect(0, top, width * (before + progress) / len(stages), 2), ACCENT)
     raster.text(12, top + 10, f"{before + 1} of {len(stages)}:  {stage.title}", BRIGHT)
     raster.text(12, top + 31, shortened(raster, stage.caption, width - 24), ON_CANVAS)
 

@@ -25,9 +25,8 @@ def item_at(tableau: Tableau, camera: Camera, pixel: Floats) -> tuple[Stage, int
             reaches = np.maximum(reaches, radii)
         gaps = np.linalg.norm(pixels - pixel, axis=1) / reaches
         if (gaps < 1).any():
-            return layer.stage, int(
-                rows[np.where(gaps < 1, gaps - layer.colors[few, 3], 9).argmin()]
-            )
+            best = np.where(gaps < 1, gaps - layer.colors[few, 3], np.inf).argmin()
+            return layer.stage, int(rows[best])
     return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from boxwright_core.arrays import Array, Floats
 from boxwright_core.class_sets import class_colour
 from boxwright_core.pictures.camera import Camera
-from boxwright_core.pictures.colours import BRIGHT, CANVAS, ON_CANVAS, ramp
+from boxwright_core.pictures.colours import BRIGHT, CANVAS, ON_CANVAS, WARNING, ramp
 from boxwright_core.pictures.styling import Key
 from boxwright_core.pictures.tableau import Tableau, Tag
 from boxwright_core.trace import ClassScores, Images, Segmentation, Stage
@@ -28,6 +28,10 @@ class Rect(NamedTuple):
     def meets(self, other: "Rect") -> bool:
         across = -other.width < other.x - self.x < self.width
         return across and -other.height < other.y - self.y < self.height
+
+    def within(self, size: tuple[int, int]) -> "Rect":
+        x, y = min(self.x, size[0] - self.width), min(self.y, size[1] - self.height)
+        return Rect(max(x, 0), max(y, 0), self.width, self.height)
 
 
 class Canvas(Protocol):
@@ -59,28 +63,19 @@ def paint_tableau(canvas: Canvas, tableau: Tableau, camera: Camera, *, tags: boo
 
 
 def paint_tags(canvas: Canvas, camera: Camera, tags: Sequence[Tag]) -> None:
-    """Earlier ones go first, and none overlap."""
+    """Earlier ones go first. None overlap, or are cut by the view's edge."""
     taken: list[Rect] = []
     pixels = camera.project(np.reshape([tag.place for tag in tags], (-1, 3)))[0]
     for row in np.flatnonzero(((pixels > 0) & (pixels < camera.size)).all(axis=1))[:MOST_TAGS]:
-        paint_tag(canvas, pixels[row] - [0, 20], tags[row].text, tags[row].color, taken)
+        text = shortened(canvas, tags[row].text, LONGEST_TAG)
+        rect = _tag_rect(canvas, pixels[row] - [0, 20], text).within(camera.size)
+        if not any(map(rect.meets, taken)):
+            taken.append(rect)
+            _fill_tag(canvas, rect, text, tags[row].color)
 
 
-def paint_tag(
-    canvas: Canvas,
-    middle: Iterable[float],
-    text: str,
-    color: str,
-    taken: list[Rect],
-    longest: float = LONGEST_TAG,
-) -> None:
-    text, (x, y) = shortened(canvas, text, longest), middle
-    width, height = canvas.measure(text) + 10, canvas.line_height + 2
-    tag = Rect(x - width / 2, y - height / 2, width, height)
-    if not any(map(tag.meets, taken)):
-        taken.append(tag)
-        canvas.fill(tag, CANVAS, 0.8)
-        canvas.text(tag.x + 5, tag.y + 1, text, color)
+def paint_tag(canvas: Canvas, middle: Iterable[float], text: str, color: str) -> None:
+    _fill_tag(canvas, _tag_rect(canvas, middle, text), text, color)
 
 
 def paint_note(canvas: Canvas, pixel: Floats, lines: Sequence[str], size: tuple[int, int]) -> None:
@@ -101,6 +96,16 @@ def shortened(canvas: Canvas, text: str, width: float) -> str:
         keep = min(keep - 1, int(keep * 0.9))
         short = f"{text[: keep - keep // 2]}…{text[len(text) - keep // 2 :]}"
     return short
+
+
+def _tag_rect(canvas: Canvas, middle: Iterable[float], text: str) -> Rect:
+    (x, y), width, height = middle, canvas.measure(text) + 10, canvas.line_height + 2
+    return Rect(x - width / 2, y - height / 2, width, height)
+
+
+def _fill_tag(canvas: Canvas, rect: Rect, text: str, color: str) -> None:
+    canvas.fill(rect, CANVAS, 0.8)
+    canvas.text(rect.x + 5, rect.y + 1, text, color)
 
 
 def _panel(canvas: Canvas, inner: Rect) -> None:
@@ -141,11 +146,8 @@ def _paint_bars(
     step, left = canvas.line_height + 4, MARGIN + PADDING
     _panel(canvas, Rect(MARGIN, MARGIN, NAME_WIDTH + BAR_WIDTH + 44, step * len(best)))
     for row, index in enumerate(best):
-        top, color, length = (
-            left + row * step,
-            class_colour(names[index]),
-            BAR_WIDTH * shares[index],
-        )
+        top, length = left + row * step, BAR_WIDTH * shares[index]
+        color = class_colour(names[index])
         canvas.fill(Rect(left + NAME_WIDTH, top + 3, max(length, 2), step - 10), color)
         canvas.text(left, top, shortened(canvas, names[index], NAME_WIDTH - 6), color)
         canvas.text(left + NAME_WIDTH + length + 6, top, f"{shares[index]:.0%}", ON_CANVAS)
@@ -162,6 +164,6 @@ def _paint_pictures(canvas: Canvas, stage: Stage, images: Images) -> None:
         x, y = left + index % columns * side, left + index // columns * side
         canvas.picture(Rect(x, y, side - 2, side - 2), np.repeat(pixels[..., None], 3, axis=2))
         for _, values in marks:
-            canvas.text(x + 3, y + 1, f"{index} : {values[index]:.3g}", "#f2b544")
+            canvas.text(x + 3, y + 1, f"{index} : {values[index]:.3g}", WARNING)
     for name, _ in marks:
-        canvas.text(left, left + height, f"view : {name}", "#f2b544")
+        canvas.text(left, left + height, f"view : {name}", WARNING)

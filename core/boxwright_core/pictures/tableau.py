@@ -60,10 +60,9 @@ class Tableau:
         self.layers = [self._styled(key, TINTS[n % len(TINTS)]) for n, key in enumerate(others)]
         self.layers.append(self._styled(showing.key))
         self.legend = [layer.key for layer in reversed(self.layers)]
-        if isinstance(self.stage.items, Boxes) and len(self.layers[-1].rows) > CROWD:
-            self.legend += (
-                [] if self.legend[0].scale else [Key("Coloured by class; surer is brighter", None)]
-            )
+        is_crowd = isinstance(self.stage.items, Boxes) and len(self.layers[-1].rows) > CROWD
+        if is_crowd and not self.legend[0].scale:
+            self.legend.append(Key("Coloured by class; surer is brighter", None))
         self._add_setting()
         for layer in self.layers:
             if len(layer.rows):

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QComboBox,
-    QFormLayout,
     QGridLayout,
     QListWidget,
     QListWidgetItem,
@@ -68,10 +67,13 @@ class StagePanel(QWidget):
         return self._explorer.styles.get(self._explorer.key or "", Style())
 
     def _lay_out(self, commands: Mapping[str, QAction]) -> None:
-        form, buttons, column = QFormLayout(), QGridLayout(), QVBoxLayout(self)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        form.addRow(theme.plain_label("Colour by", "muted"), self.coloring)
-        form.addRow(theme.plain_label("Against", "muted"), self.against)
+        form, buttons, column = QGridLayout(), QGridLayout(), QVBoxLayout(self)
+        for row, (title, box) in enumerate(
+            (("Colour by", self.coloring), ("Against", self.against))
+        ):
+            form.addWidget(theme.plain_label(title, "muted"), row, 0)
+            form.addWidget(box, row, 1)
+        form.setColumnStretch(1, 1)
         for number, (name, text) in enumerate(BUTTONS.items()):
             commands[name].setIconText(text)
             button = QToolButton()
@@ -119,12 +121,16 @@ class StagePanel(QWidget):
                 box.setEnabled(bool(stage.values))
             self._plot()
         name, (low, high) = style.plotted(stage), self.plot.region.getRegion()
-        self._range.setText(f"{name} from {low:.2f} to {high:.2f}" if name else "It has no values.")
+        ends = f"{name} from {round(low, 2):g} to {round(high, 2):g}"
+        self._range.setText(ends if name else "This stage has no values to plot.")
         self._list_overlays()
         with QSignalBlocker(self.overlap):
             self.overlap.setEnabled(explorer.has_detections)
             if not self.overlap.isSliderDown():
                 self.overlap.setValue(round(100 * self._what_if.max_overlap))
+        self._show_overlap()
+
+    def _show_overlap(self) -> None:
         self._most.setText(f"Suppress above {self.overlap.value()}% overlap")
 
     def _plot(self) -> None:
@@ -147,5 +153,5 @@ class StagePanel(QWidget):
                 rows.item(row).setCheckState(CHECKED if key in explorer.overlays else UNCHECKED)
 
     def _slide(self) -> None:
-        self._most.setText(f"Suppress above {self.overlap.value()}% overlap")
+        self._show_overlap()
         self._what_if.try_overlap(self.overlap.value() / 100, keep=not self.overlap.isSliderDown())

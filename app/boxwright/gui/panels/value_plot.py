@@ -39,7 +39,8 @@ class ValuePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def show_values(
         self, values: Floats, against: Floats | None, limits: tuple[float, float] | None
     ) -> None:
-        counts, edges = np.histogram(values.astype(float), BINS)
+        values = values.astype(float)
+        counts, edges = np.histogram(values, _bins(values))
         self._bars.setVisible(against is None)
         self._dots.setVisible(against is not None)
         self.showAxis("left", against is not None)
@@ -51,5 +52,16 @@ class ValuePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         span = (float(heights.min(initial=0)), float(heights.max(initial=1)))
         self.setRange(xRange=edges[[0, -1]], yRange=span, padding=0.06)
         with QSignalBlocker(self):
-            self.region.setBounds(edges[[0, -1]])
-            self.region.setRegion(limits or edges[[0, -1]])
+            self.region.setBounds(ends := _ends(values))
+            self.region.setRegion(limits or ends)
+
+
+def _ends(values: Floats) -> tuple[float, float]:
+    return (float(values.min()), float(values.max())) if len(values) else (0, 1)
+
+
+def _bins(values: Floats) -> Floats | int:
+    """Whole numbers get a bar each, since other bins would show gaps that are not there."""
+    low, high = _ends(values)
+    is_few_counts = high - low < 2 * BINS and (values % 1 == 0).all()
+    return np.arange(low - 0.5, high + 1) if is_few_counts else BINS

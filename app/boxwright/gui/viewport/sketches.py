@@ -41,7 +41,7 @@ def ruler(points: Floats) -> Sketch:
         outline(points)(painter, camera)
         if len(points) == 2:
             middle = camera.project(points)[0].mean(axis=0) - [0, 16]
-            paint_tag(QtCanvas(painter), middle, measured(points), theme.WARNING, [], 400)
+            paint_tag(QtCanvas(painter), middle, measured(points), theme.WARNING)
 
     return paint
 

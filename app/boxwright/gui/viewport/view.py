@@ -91,7 +91,7 @@ class Viewport(ScanView):
                 tilting = self._looks.now.tilting
                 overlay.paint_handles(painter, self.camera, box, tilting, self.hovered_handle)
         if self.legend:
-            insets.paint_tag(canvas, (self.width() / 2, 18), self.legend, ON_CANVAS, [], 600)
+            insets.paint_tag(canvas, (self.width() / 2, 18), self.legend, ON_CANVAS)
         if self.sketch is not None:
             self.sketch(painter, self.camera)
 
