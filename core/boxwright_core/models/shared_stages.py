@@ -38,20 +38,25 @@ def level_stages(seeds: Seeds, spec: BackboneSpec) -> list[Stage]:
         source = f"level-{below}" if below else SCENE
         for scale, ball in enumerate(level_spec.scales):
             name = f"{below + 1}{'abcdefgh'[scale] if scale else ''}"
-            what = f"centres of level {below}" if below else "points"
-            size = "wider" if below or scale else "small"
-            caption = (
-                f"Evenly spread centres each describe the shape of the {what} in a {size} ball."
-            )
-            words = (f"level-{name}", f"Level {name}", caption)
+            words = (f"level-{name}", f"Level {name}", _level_caption(below, scale))
             stages.append(ball_stage(*words, level, ball.radius, source=source, scale=scale))
     return stages
+
+
+def _level_caption(below: int, scale: int) -> str:
+    if scale:
+        return "The same points each look again, inside a wider ball."
+    if below:
+        return f"Fewer points are kept, and each sums up what level {below} found in a wider ball."
+    return "Points are picked evenly, and each sums up the shape inside a small ball round it."
 
 
 def seed_stage(seeds: Seeds, values: dict[str, Array] | None = None) -> Stage:
     rows = np.arange(seeds.xyz.shape[1])
     level = [level.xyz.shape[1] for level in seeds.levels].index(len(rows)) + 1
-    caption = f"What the wider balls saw flows back to the centres of level {level}: the seeds."
+    caption = (
+        "Seeds are evenly spread points that each describe the shape near them and further out."
+    )
     links = (
         Links.one_each(SCENE, "picked", first_cloud(seeds.indices)),
         Links.one_each(f"level-{level}", "picked", rows),
