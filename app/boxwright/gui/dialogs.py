@@ -27,10 +27,10 @@ def ask_for_weights(parent: QWidget) -> Path | None:
     return _path(QFileDialog.getOpenFileName(parent, "Open weights", "", filters)[0])
 
 
-def ask_for_labels(parent: QWidget, start: Path) -> Path | None:
+def ask_for_labels(parent: QWidget, title: str, start: Path) -> Path | None:
     endings = " ".join(sorted({f"*{entry.suffix}" for entry in READABLE_FORMATS}))
     filters = f"Labels ({endings});;All files (*)"
-    return _path(QFileDialog.getOpenFileName(parent, "Import labels", str(start), filters)[0])
+    return _path(QFileDialog.getOpenFileName(parent, title, str(start), filters)[0])
 
 
 def ask_for_calibration(parent: QWidget, start: Path) -> Path | None:

@@ -76,9 +76,8 @@ class Editing(QObject):
         """In the same place; or, if the boxes are still there, beside them and as other objects."""
         session, (entries, boxes) = self._session, self._copied
         if set(map(_place, entries)) & set(map(_place, session.document.visible)):
-            beside = boxes.rotations()[0, :, 1] * (
-                np.ptp(boxes.corners() @ boxes.rotations()[0, :, 1]) + 0.2
-            )
+            left = boxes.rotations()[0, :, 1]
+            beside = left * (np.ptp(boxes.corners() @ left) + 0.2)
             boxes = boxes.changed(centers=boxes.centers + beside)
             entries = [
                 replace(e, attributes={k: v for k, v in e.attributes.items() if k != TRACK})
@@ -99,9 +98,8 @@ class Editing(QObject):
     def toggle_lock(self) -> None:
         session, ids = self._session, set(self._session.selected_ids)
         session.locked = session.locked - ids if ids <= session.locked else session.locked | ids
-        session.commit(
-            session.document.accepting(session.locked)
-        )  # or a detection would replace it
+        # Or else a detection would replace it.
+        session.commit(session.document.accepting(session.locked))
 
     def hide(self) -> None:
         self._session.hidden |= set(self._session.selected_ids)

@@ -28,15 +28,15 @@ class Exchange(QObject):
         self._session, self._window = session, window
 
     def ask_and_import(self) -> None:
-        if imported := self.ask_and_read():
+        if imported := self.ask_and_read("Import labels"):
             self._session.commit(imported.added_to(self._session.document))
             self.said.emit(f"Imported {counted(len(imported.document.visible), 'box')}")
             if imported.notes:
                 self.told.emit("; ".join(imported.notes))
 
-    def ask_and_read(self) -> labels.Imported | None:
+    def ask_and_read(self, title: str) -> labels.Imported | None:
         scan = self._session.scan
-        path = scan and dialogs.ask_for_labels(self._window, scan.path.parent)
+        path = scan and dialogs.ask_for_labels(self._window, title, scan.path.parent)
         return self._read(labels.LabelFile(path, scan.path), None) if scan and path else None
 
     def _read(self, file: labels.LabelFile, format_id: str | None) -> labels.Imported | None:

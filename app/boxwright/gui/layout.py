@@ -8,10 +8,10 @@ from boxwright.gui import preferences
 NAMES = ("geometry", "panels", "views")
 
 
-def stack(*parts: QWidget, spacing: int = 0, grows: int | None = None) -> QWidget:
+def stack(*parts: QWidget, spacing: int = 0, margin: int = 0, grows: int | None = None) -> QWidget:
     """A column. The part numbered `grows` takes the spare room, or else all do."""
     layout = QVBoxLayout(widget := QWidget())
-    layout.setContentsMargins(*[8 * (spacing > 1)] * 4)
+    layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for number, part in enumerate(parts):
         layout.addWidget(part, stretch=grows in (None, number))

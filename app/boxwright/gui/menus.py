@@ -20,15 +20,16 @@ class Menus:
     def __init__(self, window: "MainWindow", views: QWidget) -> None:
         self.commands: dict[str, QAction] = {}
         self._window = window
+        bar = {title: window.menuBar().addMenu(title) for title in MENUS}
         for title, actions in MENUS.items():
-            menus = {"": window.menuBar().addMenu(title)}
+            menus = {"": bar[title]}
             for action in actions:
                 if action.submenu not in menus:
                     menus[action.submenu] = menus[""].addMenu(action.submenu)
                 self.commands[action.id] = self._add(action, menus[action.submenu], views)
         self.recent = QMenu("Open recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        window.menuBar().actions()[0].menu().insertMenu(self.commands["save"], self.recent)  # type: ignore[attr-defined]
+        bar["&File"].insertMenu(self.commands["save"], self.recent)
         self._assign(USUAL_KEYS | preferences.recall("keys", {}))
         self.paint_icons()
 

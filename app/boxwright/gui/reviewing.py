@@ -97,10 +97,8 @@ class Reviewing(QObject):
         self.went_to_box.emit()
 
     def _keep(self, before: Document, after: Document) -> None:
-        kept, known = (
-            {entry.id for entry in after.annotations},
-            {e.id: e for e in before.annotations},
-        )
+        kept = {entry.id for entry in after.annotations}
+        known = {e.id: e for e in before.annotations}
         self._reserve = {key: e for key, e in (self._reserve | known).items() if key not in kept}
         self._session.commit(after, shows_in_stages=True)
 

@@ -74,11 +74,9 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 
 
 def apply_theme(*, light: bool = False) -> None:
-    shades, role, application = (
-        LIGHT if light else DARK,
-        QPalette.ColorRole,
-        QApplication.instance(),
-    )
+    shades = LIGHT if light else DARK
+    role = QPalette.ColorRole
+    application = QApplication.instance()
     assert isinstance(application, QApplication)
     palette = QPalette(QColor(shades.field), QColor(shades.panel))
     for part in (role.WindowText, role.Text, role.ButtonText, role.ToolTipText):

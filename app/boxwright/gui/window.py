@@ -98,7 +98,8 @@ class MainWindow(QMainWindow):
         self.what_if = WhatIf(session, self.runner, self.reviewing, self)
         self.keepsakes = Keepsakes(session, self.looks, self)
         self._lay_out()
-        self._connect()
+        self._connect_the_reports()
+        self._connect_the_parts()
         self._show_hint()
         self._refresh()
         self._warm_up = QTimer(self, singleShot=True)
@@ -110,16 +111,12 @@ class MainWindow(QMainWindow):
         self.view_bar = ViewBar(session, looks)
         self.pointer = MainPointer(self.view, session, looks)
         self.sides = {title: SideView(title, session, looks) for title in SIDES}
-        self.banner, self.timeline, self.status = (
-            Banner(self.view),
-            Timeline(self.explorer),
-            StatusBar(session),
-        )
+        self.banner = Banner(self.view)
+        self.timeline = Timeline(self.explorer)
+        self.status = StatusBar(session)
         self.scans, self.camera = ScanList(self.sequence), CameraPanel(session)
-        self.objects, self.inspector = (
-            ObjectList(session, self.reviewing),
-            Inspector(session, looks),
-        )
+        self.objects = ObjectList(session, self.reviewing)
+        self.inspector = Inspector(session, looks)
         self.attributes = Attributes(session)
         for side in self.sides.values():
             Pointer(side, session, looks)
@@ -133,7 +130,9 @@ class MainWindow(QMainWindow):
         self._views.setStretchFactor(1, 1)
         self._views.setSizes([7500, 2500])
         self.setCentralWidget(layout.stack(self.view_bar, self._views, self.timeline, grows=1))
-        objects = layout.stack(self.objects, self.inspector, self.attributes, spacing=6, grows=0)
+        objects = layout.stack(
+            self.objects, self.inspector, self.attributes, spacing=6, margin=8, grows=0
+        )
         self.panels = {
             "Box views": sides,
             "Scans": layout.dock(self, "Scans", self.scans, LEFT, 170),
@@ -152,45 +151,26 @@ class MainWindow(QMainWindow):
         self.panels["Camera"].hide()
         self.view.setFocus()
 
-    def _connect(self) -> None:
-        session, filing, modelling, sequence = (
-            self.session,
-            self.filing,
-            self.modelling,
-            self.sequence,
-        )
-        runner, reviewing, pointer = self.runner, self.reviewing, self.pointer
-        for job in (
-            filing.reader,
-            self.exchange.writer,
-            self.keepsakes.writer,
-            runner.aside,
-            runner.job,
-            runner.warming,
-            sequence.reading,
-            self.camera.reading,
-        ):
+    def _connect_the_reports(self) -> None:
+        """What a part says goes to the status bar or the banner, and the menus follow changes."""
+        runner, exchange, sequence = self.runner, self.exchange, self.sequence
+        readers = (self.filing.reader, sequence.reading, self.camera.reading)
+        writers = (exchange.writer, self.keepsakes.writer)
+        for job in (*readers, *writers, runner.aside, runner.job, runner.warming):
             job.busy_changed.connect(self._refresh)
             job.failed.connect(self._show_failure)
-        for signal in (
-            session.labels_changed,
-            self.explorer.changed,
-            pointer.tool_changed,
-            self.looks.changed,
-        ):
-            signal.connect(self._refresh)
-        for speaker in (
-            filing,
-            self.exchange,
-            modelling,
-            sequence,
-            reviewing,
-            self.making,
-            self.keepsakes,
-        ):
-            speaker.said.connect(self.status.activity.setText)
-        for teller in (filing, self.exchange, modelling, sequence, self.making):
+        tellers = (self.filing, exchange, self.modelling, sequence, self.making)
+        for teller in tellers:
             teller.told.connect(self._show_failure)
+        for speaker in (*tellers, self.reviewing, self.keepsakes):
+            speaker.said.connect(self.status.activity.setText)
+        self.session.labels_changed.connect(self._refresh)
+        for change in (self.explorer.changed, self.pointer.tool_changed, self.looks.changed):
+            change.connect(self._refresh)
+
+    def _connect_the_parts(self) -> None:
+        session, filing, modelling = self.session, self.filing, self.modelling
+        sequence, reviewing, pointer = self.sequence, self.reviewing, self.pointer
         for change in (session.labels_changed, self.looks.changed, sequence.listed):
             change.connect(self._show_trajectories)
         session.scan_changed.connect(self._show_scan)
@@ -295,7 +275,8 @@ class MainWindow(QMainWindow):
             self.looks.cut_ceiling(self.session.scan.cloud, not self.looks.now.cuts_ceiling)
 
     def toggle_comparison(self) -> None:
-        imported = self.exchange.ask_and_read() if self.reviewing.others is None else None
+        is_off = self.reviewing.others is None
+        imported = self.exchange.ask_and_read("Compare with other labels") if is_off else None
         self.reviewing.compare_with(imported.document.boxes() if imported else None)
 
     def toggle_panel(self, name: str) -> None:

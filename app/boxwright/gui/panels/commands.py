@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -28,10 +28,8 @@ class CommandList(Form):
     ) -> None:
         super().__init__(parent, title, text, verb)
         self.resize(560, 520)
-        self.search, self.list = (
-            QLineEdit(placeholderText="Search"),
-            QTreeWidget(columnCount=2),
-        )
+        self.search = QLineEdit(placeholderText="Search")
+        self.list = QTreeWidget(columnCount=2)
         self.list.setRootIsDecorated(False)
         self.list.setHeaderHidden(True)
         self.list.header().setStretchLastSection(False)
@@ -94,9 +92,8 @@ class KeySheet(CommandList):
         reset.clicked.connect(lambda: self._show(dict(usual)))
 
     def _clear_editor(self) -> None:
-        self.editor.blockSignals(True)
-        self.editor.clear()
-        self.editor.blockSignals(False)
+        with QSignalBlocker(self.editor):
+            self.editor.clear()
 
     def _assign(self, pressed: QKeySequence) -> None:
         """Whichever command had these keys loses them."""

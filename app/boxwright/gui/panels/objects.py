@@ -145,11 +145,9 @@ class ObjectList(QWidget):
         self._least.setText(f"Score ≥ {self.slider.value()}%")
         self._is_refreshing = True
         self.model.refresh()
-        chosen, wanted, flags = (
-            QItemSelection(),
-            set(self._session.selected_ids),
-            QItemSelectionModel.SelectionFlag,
-        )
+        chosen = QItemSelection()
+        wanted = set(self._session.selected_ids)
+        flags = QItemSelectionModel.SelectionFlag
         for row in (row for row, entry in enumerate(self.model.entries) if entry.id in wanted):
             chosen.select(self.model.index(row, 0), self.model.index(row, CHECKS))
         self.table.selectionModel().select(chosen, flags.ClearAndSelect)

@@ -51,9 +51,10 @@ class ScanList(QWidget):
         name, color, words = _state(document)
         row.setIcon(theme.icon(name, color))
         row.setToolTip(words)
-        (self._checked.add if document and not document.unchecked else self._checked.discard)(
-            number
-        )
+        if document and not document.unchecked:
+            self._checked.add(number)
+        else:
+            self._checked.discard(number)
         if total:
             self._total()
 

@@ -23,10 +23,8 @@ class Program:
     def use(self, **uniforms: object) -> None:
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
-            place, numbers = (
-                GL.glGetUniformLocation(self._id, name),
-                np.array(value, np.float32, ndmin=2),
-            )
+            place = GL.glGetUniformLocation(self._id, name)
+            numbers = np.array(value, np.float32, ndmin=2)
             if numbers.shape == (4, 4):
                 GL.glUniformMatrix4fv(place, 1, True, numbers)
             else:

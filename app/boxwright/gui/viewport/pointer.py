@@ -170,10 +170,10 @@ class MainPointer(Pointer):
                 self.asked_why.emit(point)
         elif self.tool == "select" and self._session.stage is not None:
             self._view.light_at(pressed_at)
+        elif self.tool == "click" and self._is_double:
+            return  # its first click has made the box
         elif self.tool == "click" or self._is_double:
-            if (point := self._view.pick(pressed_at)) is not None and not self._is_double & (
-                self.tool == "click"
-            ):
+            if (point := self._view.pick(pressed_at)) is not None:
                 self.clicked_object.emit(point)
         elif self._handle_at(pressed_at) is None:
             self._select(pressed_at, bool(event.modifiers() & (SHIFT | CONTROL)))
@@ -181,15 +181,15 @@ class MainPointer(Pointer):
     def _select(self, pixel: Floats, adds: bool) -> None:
         session = self._session
         hit = gestures.pick_box(session.working(session.shown), self._view.camera.ray(pixel))
-        ids, before = [] if hit is None else [session.shown[hit].id], session.selected_ids * adds
+        ids = [] if hit is None else [session.shown[hit].id]
+        before = session.selected_ids if adds else ()
         session.select(*(key for key in (*before, *ids) if (key in before) != (key in ids)))
 
     def _frame(self, corners: Floats) -> None:
         self._view.sketch, (low, high) = None, self._looks.now.heights
         if (scan := self._session.scan) is not None:
-            points = scan.cloud.sample[
-                (scan.cloud.sample[:, 2] >= low) & (scan.cloud.sample[:, 2] <= high)
-            ]
+            sample = scan.cloud.sample
+            points = sample[(sample[:, 2] >= low) & (sample[:, 2] <= high)]
             if (region := placing.region_in(self._view.camera, corners, points)) is not None:
                 self.drew_region.emit(region)
 
