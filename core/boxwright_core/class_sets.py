@@ -67,6 +67,7 @@ OTHER = "other"
 PALETTE = (
     "#e69f00", "#56b4e9", "#f0e442", "#00b584", "#cc79a7", "#f06a1e",
     "#8a86ff", "#ffffff", "#99f0e0", "#ffc2d0", "#a39a2a", "#2a8fd8",
+    "#a5ff87", "#ff4b78", "#c3785a", "#ffffb4", "#ff96ff", "#96a578", "#4ba52d", "#0f9696",
 )  # fmt: skip
 """Okabe and Ito's colours for colour-blind eyes, brightened for a dark ground, and some more."""
 # Road users stand out from the blues and greens of a sweep that is coloured by height.

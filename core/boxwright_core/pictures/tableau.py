@@ -174,7 +174,7 @@ class Tableau:
             source = self._showing.trace[links.source].items if links.source != SCENE else None
             centers[places] = self._centers(links.source)[sources]
             if isinstance(source, Boxes):
-                before = _turned_like(source[sources], boxes[places])
+                before = source[sources].facing_like(boxes[places])
                 sizes[places], yaws[places] = before.sizes, before.yaws
                 if self._showing.ancestry and links.kind == "moved" and layer is self.layers[-1]:
                     self._add_ghosts(before[layer.colors[places, 3] > 0.99], links)
@@ -211,7 +211,7 @@ class Tableau:
             return
         count, pairs = len(pairs), pairs[np.argsort(-losers.scores[pairs[:, 1]])[:MOST_LOSERS]]
         winners = winners[pairs[:, 0]]
-        losers = _turned_like(losers[pairs[:, 1]], winners)
+        losers = losers[pairs[:, 1]].facing_like(winners)
         start = box_lines(losers, plain(ON_CANVAS, len(pairs)))
         if self._showing.ancestry:
             self._lines.insert(0, Motion(start.faded(0.6), start.faded(0.2)))
@@ -246,10 +246,3 @@ class Tableau:
                 yield Tag(top, f"{label} {items.scores[row]:.0%}", class_colour(label))
         if isinstance(items, Images) and len(items) <= 20:
             yield from (Tag(items.centers[row], f"view {row}", ON_CANVAS) for row in rows)
-
-
-def _turned_like(boxes: Boxes, others: Boxes) -> Boxes:
-    """The same volumes, with corners in the order that is nearest to the others'."""
-    quarters = np.round((others.yaws - boxes.yaws) / (np.pi / 2))
-    sizes = np.where(quarters[:, None] % 2 == 1, boxes.sizes[:, [1, 0, 2]], boxes.sizes)
-    return boxes.changed(sizes=sizes, yaws=boxes.yaws + quarters * np.pi / 2)
