@@ -18,6 +18,7 @@ func: Callable[[_Function], _Function] = ti.func
 # Taichi's annotations are run-time objects, which a type checker can only take as Any.
 Int: Any = ti.i32
 Float: Any = ti.f32
+Double: Any = ti.f64
 Vec3: Any = ti.types.vector(3, ti.f32)
 Box: Any = ti.types.vector(7, ti.f32)
 Static: Any = ti.template()  # known when compiling, or passed by reference
@@ -33,6 +34,13 @@ Ints2: Any = array_of(Int, 2)
 Ints3: Any = array_of(Int, 3)
 Floats3: Any = array_of(Float, 3)
 
+# For a CPU: as many values as fill its vector registers.
+LANES = 16
+Lanes: Any = ti.types.vector(LANES, Int)
+Coordinates: Any = ti.types.matrix(3, LANES, Float)
+LaneArray: Any = array_of(Lanes, 2)
+CoordinateArray: Any = array_of(Coordinates, 2)
+
 FLOAT_MAX = 3.0e38
 INT_MAX = 2**31 - 1
 
@@ -41,3 +49,8 @@ INT_MAX = 2**31 - 1
 def squared_length(offset: Vec3) -> Float:
     """One order of operations everywhere, so that bounds and distances round alike."""
     return offset.x * offset.x + offset.y * offset.y + offset.z * offset.z
+
+
+@func
+def lowest_bit(mask: Int) -> Int:
+    return ti.math.popcnt((mask & -mask) - 1)

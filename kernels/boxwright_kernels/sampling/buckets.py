@@ -39,8 +39,3 @@ def morton_cell(point: Vec3, low: Vec3, high: Vec3, side: Int) -> Int:
     cell = (cell | cell << 4) & 0x0C30C3
     cell = (cell | cell << 2) & 0x249249
     return cell.x | cell.y << 1 | cell.z << 2
-
-
-@func
-def lowest_bit(mask: Int) -> Int:
-    return ti.math.popcnt((mask & -mask) - 1)

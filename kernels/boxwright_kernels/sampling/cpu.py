@@ -5,7 +5,6 @@ Every loop over those lanes is unrolled and free of branches, so that it compile
 """
 
 from itertools import accumulate
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,30 +12,30 @@ from torch import Tensor
 from boxwright_kernels.language import (
     FLOAT_MAX,
     INT_MAX,
+    LANES,
+    CoordinateArray,
     Float,
     Int,
     Ints2,
+    LaneArray,
+    Lanes,
     PointBatch,
     Static,
     Vec3,
-    array_of,
     func,
     kernel,
+    lowest_bit,
     ti,
 )
 from boxwright_kernels.runtime import is_serial, launch, new_ints
 from boxwright_kernels.sampling.buckets import (
     distance_bits,
     distance_to_bounds,
-    lowest_bit,
     morton_cell,
     starting_distance,
 )
 
-LANES, LEAST_DEPTH = 16, 3
-Lanes: Any = ti.types.vector(LANES, Int)
-LaneArray: Any = array_of(Lanes, 2)
-CoordinateArray: Any = array_of(ti.types.matrix(3, LANES, Float), 2)
+LEAST_DEPTH = 3
 
 
 def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> None:
@@ -190,9 +189,9 @@ def _lower(
         high, touched = highs[b, node - starts[1]], 0
         for lane in ti.static(range(LANES)):
             nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
-            touched |= ti.select(nearest < largest[lane], 1 << lane, 0)
+            touched |= ti.select(nearest < largest[lane], 2 << lane, 0)
         while touched:
-            lane = lowest_bit(touched)
+            lane = lowest_bit(touched) - 1
             touched &= touched - 1
             child = number * LANES + lane
             distances[b, node][lane], indices[b, node][lane] = _lower(

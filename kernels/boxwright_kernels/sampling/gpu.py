@@ -24,13 +24,13 @@ from boxwright_kernels.language import (
     array_of,
     func,
     kernel,
+    lowest_bit,
     ti,
 )
 from boxwright_kernels.runtime import launch, new_ints
 from boxwright_kernels.sampling.buckets import (
     distance_bits,
     distance_to_bounds,
-    lowest_bit,
     morton_cell,
     starting_distance,
 )
