@@ -52,5 +52,16 @@ def squared_length(offset: Vec3) -> Float:
 
 
 @func
+def lane_bit(is_set: Int, lane: Static) -> Int:
+    """For a mask of lanes. It leaves bit 0 out, or the compiler would treat lane 0 apart."""
+    return ti.select(is_set, 2 << lane, 0)
+
+
+@func
+def lowest_lane(mask: Int) -> Int:
+    return lowest_bit(mask) - 1
+
+
+@func
 def lowest_bit(mask: Int) -> Int:
     return ti.math.popcnt((mask & -mask) - 1)

@@ -5,7 +5,6 @@ from typing import Any
 from torch import Tensor
 
 from boxwright_kernels.language import (
-    FLOAT_MAX,
     Box,
     BoxBatch,
     Float,
@@ -115,12 +114,11 @@ def _measure_pairs(  # type: ignore[no-untyped-def]
     for run in range(overlaps.shape[0] * overlaps.shape[1] * RUNS):
         batch, i = run // RUNS // overlaps.shape[1], run // RUNS % overlaps.shape[1]
         a, start = first[batch, i], i if ti.static(twice) else 0
-        span = (overlaps.shape[2] - start + RUNS - 1) // RUNS
+        reach, span = a[3:5].norm() / 2, (overlaps.shape[2] - start + RUNS - 1) // RUNS
         start += run % RUNS * span
-        reach = ti.select(a[3] > 0, (a[3] + a[4]) / 2, -FLOAT_MAX)
         for j in range(start, ti.min(start + span, overlaps.shape[2])):
             b, overlap = second[batch, j], 0.0
-            if (ti.abs(a[:2] - b[:2]) < reach + (b[3] + b[4]) / 2).all() & (b[3] > 0):
+            if (a[:2] - b[:2]).norm() < reach + b[3:5].norm() / 2:
                 overlap = _overlap(a, b, birds_eye)
             overlaps[batch, i, j] = overlap
             if ti.static(twice):

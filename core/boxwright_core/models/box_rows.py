@@ -5,9 +5,9 @@ from torch import Tensor
 
 
 def turned(vectors: Tensor, yaws: Tensor) -> Tensor:
-    """(..., 3) vectors, each turned anticlockwise about +z."""
-    (x, y, z), cos, sin = vectors.unbind(-1), yaws.cos(), yaws.sin()
-    return torch.stack(torch.broadcast_tensors(x * cos - y * sin, x * sin + y * cos, z), dim=-1)
+    """(..., 3) vectors, each turned anticlockwise about +z. Any further columns stay."""
+    (x, y, *rest), cos, sin = vectors.unbind(-1), yaws.cos(), yaws.sin()
+    return torch.stack(torch.broadcast_tensors(x * cos - y * sin, x * sin + y * cos, *rest), dim=-1)
 
 
 def azimuths(points: Tensor) -> Tensor:

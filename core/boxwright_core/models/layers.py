@@ -1,49 +1,22 @@
 """The pointwise layers that every network is made of. Channels come last."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from boxwright_core.models.affine import Affine, linear
 from boxwright_kernels import non_maximum_suppression
-
-Affine = tuple[Tensor, Tensor]
-"""A weight and a bias."""
-HAS_ONEDNN = torch.backends.mkldnn.is_available()
-
-
-def linear(
-    rows: Tensor, weight: Tensor, bias: Tensor | None = None, *, relu: bool = False
-) -> Tensor:
-    """`functional.linear` of (R, C) rows, and perhaps ReLU, by the fastest route on their device.
-
-    On a CPU that is oneDNN, which is twice as fast as torch's BLAS on AMD.
-    """
-    is_cast = torch.is_autocast_enabled("cpu")
-    if not rows.is_cpu or not HAS_ONEDNN or (is_cast and torch.is_grad_enabled()):
-        rows = functional.linear(rows, weight, bias)
-    elif torch.is_grad_enabled():
-        image = rows[None, :, None].permute(0, 3, 1, 2)
-        rows = functional.conv2d(image, weight[..., None, None], bias).permute(0, 2, 3, 1)[0, :, 0]
-    else:
-        if is_cast:
-            rows, weight = rows.bfloat16(), weight.bfloat16()
-            bias = None if bias is None else bias.bfloat16()
-        # Unlike a convolution, this one stays with oneDNN on one thread, and rounds the same there.
-        fused: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
-        return fused(rows, weight.contiguous(), bias, "relu" if relu else "none", [], "")
-    return rows.relu_() if relu else rows
 
 
 class Dense(nn.Linear):
     """A bare linear layer on each point of a (..., C) tensor."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input.flatten(0, -2), self.weight, self.bias).view(*input.shape[:-1], -1)
+        return Affine(self.weight, self.bias)(input.flatten(0, -2)).view(*input.shape[:-1], -1)
 
 
 class Block(nn.Module):
@@ -60,7 +33,7 @@ class Block(nn.Module):
         if self.training:
             normal: Tensor = self.norm(linear(rows, self.linear.weight))
             return normal.relu_() if self.relu else normal
-        return linear(rows, *self.folded(), relu=self.relu)
+        return self.folded()(rows, relu=self.relu)
 
     def folded(self) -> Affine:
         """One layer that also normalises. Without gradients, it is kept until the mode is set."""
@@ -79,7 +52,8 @@ class Block(nn.Module):
 
     def _fold(self, mean: Tensor, variance: Tensor) -> Affine:
         scale = self.norm.weight * torch.rsqrt(variance + self.norm.eps)
-        return self.linear.weight * scale[:, None], self.norm.bias - mean * scale
+        weight, bias = self.linear.weight * scale[:, None], self.norm.bias - mean * scale
+        return Affine(weight, bias, kept=not self.training)
 
     def train(self, mode: bool = True) -> Self:
         self._folded = None

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from boxwright_core.models.affine import Affine, working_type
 from boxwright_core.models.box_rows import turned
-from boxwright_core.models.layers import Affine, Block, flat_indices, linear
+from boxwright_core.models.layers import Block, flat_indices
 from boxwright_kernels import Groups, ball_query
 
 CHUNK_ROWS = 4096  # few enough to stay in cache from layer to layer
@@ -85,27 +86,30 @@ class SetAbstraction(nn.Module):
         # a GPU more than it saves, and torch's gradient of the packed maximum is slow.
         packed = xyz.is_cpu and not torch.is_grad_enabled()
         balls, members = (_real_pairs if packed else _all_pairs)(groups, xyz.shape[1])
-        offsets = xyz.flatten(0, 1).index_select(0, members)
-        offsets = (offsets - centers.flatten(0, 1).index_select(0, balls)) / self.spec.radius
+        # A few features travel with the coordinates, and so cost no gathering of their own.
+        few = features.shape[1] if features.shape[1] <= FEW_FEATURES and not blank_if_empty else 0
+        table = torch.cat([xyz.flatten(0, 1) / self.spec.radius, features[:, :few]], dim=1)
+        origins = functional.pad(centers.flatten(0, 1) / self.spec.radius, (0, few))
+        offsets = table.index_select(0, members) - origins.index_select(0, balls)
         if yaws is not None:
             offsets = turned(offsets, -yaws.flatten().index_select(0, balls))
         if blank_if_empty:
             offsets = offsets.clamp(-1, 1)  # or far-off points would swamp the statistics
-        first, *middle, (last_weight, last_bias) = self._layers(offsets, features, members)
-        enter = _first_layer(features, *first)
+        first, *middle, last = self._layers(offsets, features[:, few:], members)
+        enter, offsets = _first_layer(features[:, few:], first), offsets.to(working_type(xyz))
 
         def transform(chunk: slice) -> Tensor:
             rows = enter(offsets[chunk], members[chunk])
-            for weight, bias in middle:
-                rows = linear(rows, weight, bias, relu=True)
-            return linear(rows, last_weight)
+            for layer in middle:
+                rows = layer(rows, relu=True)
+            return last(rows)
 
         if packed:
-            pooled = _packed_maximum(transform, balls, groups.counts.numel(), len(last_bias))
+            pooled = _packed_maximum(transform, balls, groups.counts.numel(), len(last.bias))
         else:
             pooled = _padded_maximum(transform(slice(None)), self.spec.neighbours)
-        # The last bias and ReLU commute with the maximum, so they are applied once a ball.
-        pooled = (pooled + last_bias.to(pooled.dtype)).relu_().unflatten(0, centers.shape[:2])
+        # The last ReLU commutes with the maximum, so it is applied once a ball.
+        pooled = pooled.relu().unflatten(0, centers.shape[:2])
         return pooled * (groups.counts > 0)[..., None] if blank_if_empty else pooled, groups
 
     def _layers(self, offsets: Tensor, features: Tensor, members: Tensor) -> list[Affine]:
@@ -128,8 +132,7 @@ class SetAbstraction(nn.Module):
 def _packed_maximum(
     transform: Callable[[slice], Tensor], balls: Tensor, count: int, width: int
 ) -> Tensor:
-    kind = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else None
-    pooled = torch.full((count, width), -torch.inf, dtype=kind)
+    pooled = torch.full((count, width), -torch.inf, dtype=working_type(balls))
     for start in range(0, len(balls), CHUNK_ROWS):
         chunk = slice(start, start + CHUNK_ROWS)
         rows = transform(chunk)
@@ -143,19 +146,15 @@ def _padded_maximum(rows: Tensor, neighbours: int) -> Tensor:
     return functional.max_pool2d(image, (1, neighbours)).permute(0, 2, 3, 1).flatten(0, 2)
 
 
-def _first_layer(
-    features: Tensor, weight: Tensor, bias: Tensor
-) -> Callable[[Tensor, Tensor], Tensor]:
-    """The first layer and its ReLU, from (R, 3) offsets and (R,) rows of `features`."""
-    if features.shape[1] <= FEW_FEATURES:
-        return lambda offsets, members: linear(
-            torch.cat([offsets, features.index_select(0, members)], dim=1), weight, bias, relu=True
-        )
+def _first_layer(features: Tensor, layer: Affine) -> Callable[[Tensor, Tensor], Tensor]:
+    """The first layer and its ReLU, from offsets and (R,) rows of any further `features`."""
+    if features.shape[1] == 0:
+        return lambda offsets, members: layer(offsets, relu=True)
     # A point lies in many balls, but its features' share of the sum is the same in each.
-    shares = linear(features, weight[:, 3:], bias)
-    per_offset = weight[:, :3].T.to(shares.dtype)
+    shares = Affine(layer.weight[:, 3:], layer.bias)(features)
+    per_offset = layer.weight[:, :3].T.to(shares.dtype)
     return lambda offsets, members: (
-        shares.index_select(0, members).addmm_(offsets.to(shares.dtype), per_offset).relu_()
+        shares.index_select(0, members).addmm_(offsets, per_offset).relu_()
     )
 
 

@@ -26,14 +26,15 @@ from boxwright_kernels.language import (
     Vec3,
     func,
     kernel,
-    lowest_bit,
+    lane_bit,
+    lowest_lane,
     ti,
 )
 from boxwright_kernels.regions import in_ball, in_box
 from boxwright_kernels.runtime import is_serial, launch, new_ints
 
 # The grid wraps round, so its size does not depend on the extent or the unit of the points.
-GRID = (64, 64, 4)
+GRID = (64, 64, 8)
 CELLS = GRID[0] * GRID[1] * GRID[2]
 CORNERS = 8  # a cell is as wide as a ball, which so lies in two of them along each axis
 NO_BLOCK, NOWHERE = -1, math.inf
@@ -52,6 +53,7 @@ def fill_balls(
         centers,
         radius,
         new_ints(points, batch, CELLS),
+        new_ints(points, *points.shape[:2]),
         new_ints(points, batch, blocks),
         torch.empty(batch, blocks, 3, LANES),
         new_ints(points, batch, blocks, LANES),
@@ -71,6 +73,7 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
     centers: PointBatch,
     radius: Float,
     lasts: Ints2,  # each cell's last place: a block times LANES, and a lane
+    firsts: Ints2,  # the block that each point tests first
     earlier: Ints2,  # the block before each, in its cell
     listed: CoordinateArray,  # the centres of each block
     balls: LaneArray,  # and their numbers
@@ -85,15 +88,16 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
         _list_balls(centers, b, scale, lasts, earlier, listed, balls)
         for m in range(centers.shape[1]):
             counts[b, m] = 0
+        for i in range(points.shape[1]):  # apart, so that the branches below need not wait for it
+            firsts[b, i] = lasts[b, _wrapped(_cell_of(points[b, i], scale, 0.0))] // LANES
         for i in range(points.shape[1]):
-            point = points[b, i]
-            block = lasts[b, _wrapped(_cell_of(point, scale, 0.0))] // LANES
+            point, block = points[b, i], firsts[b, i]
             while block != NO_BLOCK:
                 lanes, hits = listed[b, block], 0
                 for lane in ti.static(range(LANES)):
-                    hits |= ti.select(in_ball(point, lanes[:, lane], radius), 2 << lane, 0)
+                    hits |= lane_bit(in_ball(point, lanes[:, lane], radius), lane)
                 while hits:
-                    lane = lowest_bit(hits) - 1
+                    lane = lowest_lane(hits)
                     hits &= hits - 1
                     m = balls[b, block][lane]
                     count = counts[b, m]

@@ -5,6 +5,7 @@ Every loop over those lanes is unrolled and free of branches, so that it compile
 """
 
 from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -17,14 +18,14 @@ from boxwright_kernels.language import (
     Float,
     Int,
     Ints2,
-    LaneArray,
-    Lanes,
     PointBatch,
     Static,
     Vec3,
+    array_of,
     func,
     kernel,
-    lowest_bit,
+    lane_bit,
+    lowest_lane,
     ti,
 )
 from boxwright_kernels.runtime import is_serial, launch, new_ints
@@ -36,6 +37,9 @@ from boxwright_kernels.sampling.buckets import (
 )
 
 LEAST_DEPTH = 3
+# A distance above an inverted index, so that one maximum finds the farthest and settles ties.
+Rank: Any = ti.i64
+RankArray: Any = array_of(ti.types.vector(LANES, Rank), 2)
 
 
 def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> None:
@@ -45,7 +49,7 @@ def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> No
     while counts[-1] > 1 or len(counts) <= LEAST_DEPTH:  # each depth is compiled separately
         counts.append(-(-counts[-1] // LANES))
     firsts, nodes = torch.tensor([0, *accumulate(counts)], dtype=torch.int32)[None], sum(counts)
-    side = 16 if size < 4_000 else 32 if size < 30_000 else 64 if size < 400_000 else 128
+    side = 16 if size < 4_000 else 32 if size < 60_000 else 64 if size < 400_000 else 128
     launch(
         _sample,
         points,
@@ -57,8 +61,7 @@ def sample_on_cpu(points: Tensor, dead_zone_squared: float, picks: Tensor) -> No
         firsts,
         torch.empty(batch, nodes, 3, LANES),
         torch.empty(batch, nodes - counts[0], 3, LANES),
-        new_ints(points, batch, nodes, LANES),
-        new_ints(points, batch, nodes, LANES),
+        torch.empty(batch, nodes, LANES, dtype=torch.int64),
         picks,
         is_serial(points),
     )
@@ -75,22 +78,21 @@ def _sample(  # type: ignore[no-untyped-def]
     firsts: Ints2,  # the first node of each level
     lows: CoordinateArray,  # in a leaf, the points themselves
     highs: CoordinateArray,  # leaves have none
-    distances: LaneArray,  # the largest below each lane
-    indices: LaneArray,  # the point that has it
+    ranks: RankArray,  # the highest below each lane
     picks: Ints2,
     serial: Static,
 ):
     ti.loop_config(block_dim=1, serialize=serial)
     for b in range(points.shape[0]):
         _sort(points, b, side, places, cell_starts)
-        _fill_leaves(points, b, dead_zone_squared, places, firsts[0, 1], lows, distances, indices)
+        _fill_leaves(points, b, dead_zone_squared, places, firsts[0, 1], lows, ranks)
         for level in range(1, depth + 1):
-            _bound_level(b, level, firsts, lows, highs, distances, indices)
+            _bound_level(b, level, firsts, lows, highs, ranks)
         pick, starts = 0, ti.Vector([firsts[0, level] for level in ti.static(range(depth + 1))])
         for k in range(picks.shape[1]):
             picks[b, k] = pick
-            found = _lower(points[b, pick], b, depth, 0, starts, lows, highs, distances, indices)
-            pick = ti.select(found[0] > 0, found[1], 0)
+            found = _lower(points[b, pick], b, depth, 0, starts, lows, highs, ranks)
+            pick = ti.select(_distance(found) > 0, INT_MAX - ti.cast(found, Int), 0)
 
 
 @func
@@ -123,8 +125,7 @@ def _fill_leaves(
     places: Static,
     leaves: Int,
     lows: Static,
-    distances: Static,
-    indices: Static,
+    ranks: Static,
 ) -> None:
     size = points.shape[1]
     for i in range(leaves * LANES):
@@ -135,10 +136,8 @@ def _fill_leaves(
         point = points[b, index]
         for axis in ti.static(range(3)):
             lows[b, leaf][axis, lane] = point[axis]
-        distances[b, leaf][lane] = ti.select(
-            i < size, starting_distance(point, dead_zone_squared), 0
-        )
-        indices[b, leaf][lane] = index
+        distance = ti.select(i < size, starting_distance(point, dead_zone_squared), 0)
+        ranks[b, leaf][lane] = ti.cast(distance, Rank) << 32 | INT_MAX - index
 
 
 @func
@@ -148,8 +147,7 @@ def _bound_level(
     firsts: Static,
     lows: Static,
     highs: Static,
-    distances: Static,
-    indices: Static,
+    ranks: Static,
 ) -> None:
     below, first, leaves = firsts[0, level - 1], firsts[0, level], firsts[0, 1]
     for place in range((firsts[0, level + 1] - first) * LANES):
@@ -157,13 +155,13 @@ def _bound_level(
         low, high = lows[b, child], lows[b, child]
         if level > 1:
             high = highs[b, child - leaves]
-        alive = distances[b, child] > 0
+        alive = ranks[b, child] > INT_MAX
         for axis in ti.static(range(3)):
-            lows[b, node][axis, lane] = ti.select(alive, low[axis, :], FLOAT_MAX).min()
-            highs[b, node - leaves][axis, lane] = ti.select(alive, high[axis, :], -FLOAT_MAX).max()
-        distance, index = _farthest_lane(distances[b, child], indices[b, child])
-        distances[b, node][lane] = ti.select(below + place < first, distance, 0)
-        indices[b, node][lane] = index
+            lows[b, node][axis, lane] = -_highest(ti.select(alive, -low[axis, :], -FLOAT_MAX))
+            highs[b, node - leaves][axis, lane] = _highest(
+                ti.select(alive, high[axis, :], -FLOAT_MAX)
+            )
+        ranks[b, node][lane] = ti.select(below + place < first, _highest(ranks[b, child]), 0)
 
 
 @func
@@ -175,32 +173,37 @@ def _lower(
     starts: Static,
     lows: Static,
     highs: Static,
-    distances: Static,
-    indices: Static,
-) -> ti.math.ivec2:
-    """Lower the distances below a node, and give the largest there with the point that has it."""
+    ranks: Static,
+) -> Rank:
+    """Lower the distances below a node, and give the highest rank there."""
     node = starts[level] + number
-    low, largest = lows[b, node], distances[b, node]
+    low, own = lows[b, node], ranks[b, node]
     if ti.static(level == 0):
         for lane in ti.static(range(LANES)):
-            largest[lane] = ti.min(largest[lane], distance_bits(low[:, lane] - point))
-        distances[b, node] = largest
+            distance = ti.cast(distance_bits(low[:, lane] - point), Rank)
+            own[lane] = ti.min(own[lane], distance << 32 | own[lane] & INT_MAX)
+        ranks[b, node] = own
     else:
         high, touched = highs[b, node - starts[1]], 0
         for lane in ti.static(range(LANES)):
             nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
-            touched |= ti.select(nearest < largest[lane], 2 << lane, 0)
+            touched |= lane_bit(nearest < _distance(own[lane]), lane)
         while touched:
-            lane = lowest_bit(touched) - 1
+            lane = lowest_lane(touched)
             touched &= touched - 1
             child = number * LANES + lane
-            distances[b, node][lane], indices[b, node][lane] = _lower(
-                point, b, level - 1, child, starts, lows, highs, distances, indices
-            )
-    return _farthest_lane(distances[b, node], indices[b, node])
+            ranks[b, node][lane] = _lower(point, b, level - 1, child, starts, lows, highs, ranks)
+    return _highest(ranks[b, node])
 
 
 @func
-def _farthest_lane(distances: Lanes, indices: Lanes) -> ti.math.ivec2:
-    largest = distances.max()
-    return ti.math.ivec2(largest, ti.select(distances == largest, indices, INT_MAX).min())
+def _distance(rank: Rank) -> Int:
+    return ti.cast(rank >> 32, Int)
+
+
+@func
+def _highest(lanes: Static):  # type: ignore[no-untyped-def]
+    """In halves: `max` would compile to one long chain, in which each step waits for the last."""
+    eight = ti.select(lanes[:8] > lanes[8:], lanes[:8], lanes[8:])
+    four = ti.select(eight[:4] > eight[4:], eight[:4], eight[4:])
+    return ti.select(four[:2] > four[2:], four[:2], four[2:]).max()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from boxwright_core.models.affine import working_type
 from boxwright_core.models.backbone import Backbone, Lap, Seeds, no_lap, prefix
 from boxwright_core.models.box_head import Head, boxes_of, signed_sizes
 from boxwright_core.models.family import Proposals
@@ -89,11 +90,7 @@ class GroupFree(nn.Module):
             return None
         slopes = constant(self.config.locality, asking.device)
         bias = _distances(asking, asked)[:, None] * -slopes[:, None, None]
-        bias.clamp_(min=FAINTEST_LOGIT)
-        device = bias.device.type
-        return (
-            bias.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else bias
-        )
+        return bias.clamp_(min=FAINTEST_LOGIT).to(working_type(bias))
 
 
 def _distances(first: Tensor, second: Tensor) -> Tensor:
