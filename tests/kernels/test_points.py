@@ -24,6 +24,23 @@ def test_sampling_of_large_clouds_with_ties(put, size):
     assert picks[0].tolist() == oracles.farthest_points(points[0], 100).tolist()
 
 
+@pytest.mark.parametrize("on_lattice", [False, True])
+def test_sampling_thousands_of_a_surface(put, on_lattice):
+    """A GPU then finds more picks in a round than it has room for, and out of their order."""
+    points = np.random.default_rng(0).uniform(0, [90, 90, 0.4], (1, 12_000, 3)).astype(np.float32)
+    points = points.round() if on_lattice else points
+    picks = kernels.farthest_points(put(points), 3000)
+    assert picks[0].tolist() == oracles.farthest_points(points[0], 3000).tolist()
+
+
+def test_sampling_ends_on_points_that_are_not_finite(put):
+    """A network that has diverged votes for such points."""
+    points = np.random.default_rng(0).random((1, 300, 3), np.float32)
+    points[0, 5::7], points[0, 6::11] = np.inf, np.nan
+    picks = kernels.farthest_points(put(points), 50)
+    assert picks.min() >= 0 and picks.max() < 300
+
+
 @given(cases.clouds(), st.integers(1, 40))
 def test_sampling_a_sample_gives_its_prefix(put, case, count):
     points = case[0][:1]

@@ -14,7 +14,7 @@ from boxwright_core.models.box_rows import turned
 from boxwright_core.models.layers import Block, flat_indices
 from boxwright_kernels import Groups, ball_query
 
-CHUNK_ROWS = 4096  # few enough to stay in cache from layer to layer
+CHUNK_BYTES = 32_768  # of one column: few enough rows to stay in cache from layer to layer
 ROW_MULTIPLE = 512  # oneDNN compiles a routine for each new shape, so keep the shapes few
 FEW_FEATURES = 8
 STATISTICS_ROWS = 2048
@@ -133,8 +133,9 @@ def _packed_maximum(
     transform: Callable[[slice], Tensor], balls: Tensor, count: int, width: int
 ) -> Tensor:
     pooled = torch.full((count, width), -torch.inf, dtype=working_type(balls))
-    for start in range(0, len(balls), CHUNK_ROWS):
-        chunk = slice(start, start + CHUNK_ROWS)
+    step = CHUNK_BYTES // pooled.itemsize
+    for start in range(0, len(balls), step):
+        chunk = slice(start, start + step)
         rows = transform(chunk)
         pooled.scatter_reduce_(0, balls[chunk, None].expand_as(rows), rows, "amax")
     return pooled

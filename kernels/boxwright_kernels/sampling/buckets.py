@@ -9,7 +9,7 @@ from boxwright_kernels.language import FLOAT_MAX, Float, Int, Vec3, func, square
 
 @func
 def distance_bits(offset: Vec3) -> Int:
-    return ti.bit_cast(squared_length(offset), Int)
+    return ti.bit_cast(ti.abs(squared_length(offset)), Int)  # a NaN may have its sign set
 
 
 @func
