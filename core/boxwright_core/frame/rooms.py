@@ -13,7 +13,8 @@ WALL_POINTS = 4000
 
 
 def lowest_per_cent(xyz: Floats) -> float:
-    return float(np.percentile(xyz[:: len(xyz) // 200_000 + 1, 2], FLOOR_PERCENTILE))
+    heights = np.sort(xyz[:: len(xyz) // 200_000 + 1, 2])  # quicker than percentile's own partition
+    return float(np.percentile(heights, FLOOR_PERCENTILE))
 
 
 def floor_plane(xyz: Floats) -> Floats:

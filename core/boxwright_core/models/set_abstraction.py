@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -167,10 +168,11 @@ def _all_pairs(groups: Groups, cloud_size: int) -> tuple[Tensor, Tensor]:
 
 def _real_pairs(groups: Groups, cloud_size: int) -> tuple[Tensor, Tensor]:
     """The ball and the point of each slot that is not padding. An empty ball keeps one slot."""
-    counts = groups.counts.flatten().clamp(min=1).long()
-    balls = torch.repeat_interleave(counts)
-    slots = torch.arange(len(balls)) - (counts.cumsum(0) - counts).index_select(0, balls)
-    spare = (0, -len(balls) % ROW_MULTIPLE)  # these repeat the first slot of the first ball
-    balls, slots = functional.pad(balls, spare), functional.pad(slots, spare)
-    indices = flat_indices(groups.indices, cloud_size)
-    return balls, indices.flatten().index_select(0, balls * indices.shape[2] + slots)
+    # In NumPy, whose calls cost a fraction of torch's.
+    indices, counts = (part.numpy() for part in groups)
+    _, per_cloud, limit = indices.shape
+    slots = np.flatnonzero(np.arange(limit, dtype=np.int32) < counts.clip(1)[..., None])
+    slots = np.append(slots, np.zeros(-len(slots) % ROW_MULTIPLE, int))  # the first slot, again
+    balls = slots // limit
+    members = indices.take(slots) + balls // per_cloud * cloud_size
+    return torch.from_numpy(balls), torch.from_numpy(members)

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from boxwright_kernels.language import (
     LANES,
@@ -38,7 +39,6 @@ GRID = (64, 64, 8)
 CELLS = GRID[0] * GRID[1] * GRID[2]
 CORNERS = 8  # a cell is as wide as a ball, which so lies in two of them along each axis
 NO_BLOCK, NOWHERE = -1, math.inf
-STRETCH = 64  # of points, which a box skips at one glance if it holds none
 Cell: Any = ti.types.vector(3, Int)
 
 
@@ -64,7 +64,10 @@ def fill_balls(
 
 
 def fill_boxes(points: Tensor, regions: Tensor, indices: Tensor, counts: Tensor) -> None:
-    launch(_scan_until_full, points, regions, indices, counts)
+    spare = -points.shape[1] % LANES
+    blocks = functional.pad(points, (0, 0, 0, spare), value=NOWHERE).unflatten(1, (-1, LANES)).mT
+    is_quick = is_serial(points) and indices.shape[2] <= LANES  # most boxes then fill at once
+    launch(_scan_until_full, blocks.contiguous(), regions, indices, counts, is_quick)
 
 
 @kernel
@@ -152,25 +155,23 @@ def _wrapped(cell: Cell) -> Int:
 
 
 @kernel
-def _scan_until_full(points: PointBatch, boxes: Floats3, indices: Ints3, counts: Ints2):  # type: ignore[no-untyped-def]
-    ti.loop_config(block_dim=8)
-    for b, m in ti.ndrange(boxes.shape[0], boxes.shape[1]):
+def _scan_until_full(  # type: ignore[no-untyped-def]
+    blocks: CoordinateArray, boxes: Floats3, indices: Ints3, counts: Ints2, serial: Static
+):
+    ti.loop_config(block_dim=8, serialize=serial)
+    for row in range(boxes.shape[0] * boxes.shape[1]):
+        b, m = row // boxes.shape[1], row % boxes.shape[1]
         box = ti.Vector([boxes[b, m, k] for k in ti.static(range(8))])
-        count = 0
-        for stretch in range((points.shape[1] + STRETCH - 1) // STRETCH):
-            start, stop, found = (
-                stretch * STRETCH,
-                ti.min((stretch + 1) * STRETCH, points.shape[1]),
-                0,
-            )
-            for i in range(start, stop):  # with no branch, it compiles to vector code
-                found |= in_box(points[b, i], box, 0.0)
-            for i in range(start, stop if found else start):
-                if count < indices.shape[2] and in_box(points[b, i], box, 0.0):
-                    indices[b, m, count] = i
-                    count += 1
-            if count == indices.shape[2]:
-                break
+        block, count, limit = 0, 0, indices.shape[2]
+        while block < blocks.shape[1] and count < limit:
+            lanes, hits = blocks[b, block], 0
+            for lane in ti.static(range(LANES)):
+                hits |= lane_bit(in_box(lanes[:, lane], box, 0.0), lane)
+            while hits and count < limit:
+                indices[b, m, count] = block * LANES + lowest_lane(hits)
+                hits &= hits - 1
+                count += 1
+            block += 1
         counts[b, m] = count
         _pad(indices, b, m, count)
 
