@@ -121,6 +121,8 @@ def test_synth_is_seeded_labels_each_point_and_overwrites_nothing(run, tmp_path)
         boxes.labels[0]
     }
     assert "exists" in run("synth", "--out", tmp_path / "a", "--seed", 6)[2]
+    assert "need --streets" in run("synth", "--out", tmp_path / "c", "--beams", 32)[2]
+    assert "for rooms" in run("synth", "--out", tmp_path / "c", "--streets", "--place", "office")[2]
 
 
 @pytest.mark.parametrize(

@@ -218,3 +218,15 @@ def test_numbered_scans_come_in_counting_order(tmp_path, names):
         path.parent.mkdir(exist_ok=True)
         path.touch()
     assert find_scans(tmp_path) == paths
+
+
+def test_linked_folders_are_entered_once(tmp_path):
+    for name in ("set/own/a.pcd", "disk/sweeps/b.pcd"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    links = {"velodyne": "disk/sweeps", "velodyne2": "disk/sweeps", "twin": "set/own", "up": "."}
+    for name, target in links.items():
+        (tmp_path / "set" / name).symlink_to(tmp_path / target)
+    (tmp_path / "disk/sweeps/back").symlink_to(tmp_path / "set")
+    found = [path.relative_to(tmp_path / "set").as_posix() for path in find_scans(tmp_path / "set")]
+    assert found == ["own/a.pcd", "velodyne/b.pcd"]

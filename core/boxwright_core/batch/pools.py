@@ -85,18 +85,19 @@ class Cluster:
             _connect(ray, address)
         resources = ray.cluster_resources()
         gpus = 0 if device.lower() == "cpu" else int(resources.get("GPU", 0))
-        if device.lower() == "cuda" and not gpus:
-            self.close()
-            raise BoxwrightError(f"cuda was asked for, but the cluster at {address} has no GPU")
         self.width = 2 * gpus or int(resources.get("CPU", 1))
         # Two to a GPU, so that one reads while the other infers. They stay, with their models.
         self._remote = ray.remote(num_cpus=1, num_gpus=0.5 * bool(gpus), max_calls=0)(_call)
         self._waiting = ThreadPoolExecutor(4 * self.width)
+        if device.lower() == "cuda" and not gpus:
+            self.close()
+            raise BoxwrightError(f"cuda was asked for, but the cluster at {address} has no GPU")
 
     def submit(self, task: Task[Result]) -> Future[Result]:
         return self._waiting.submit(self._fetch, self._remote.remote(task))
 
     def close(self) -> None:
+        self._waiting.shutdown(wait=False, cancel_futures=True)
         if self._is_ours:
             self._ray.shutdown()
 

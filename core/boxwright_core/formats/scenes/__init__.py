@@ -14,7 +14,7 @@ from boxwright_core.formats.scenes.e57 import read_e57
 from boxwright_core.formats.scenes.fields import Gather, gather, gather_thinned
 from boxwright_core.formats.scenes.folders import (
     counting_order,
-    has_other_name,
+    files_below,
     is_npz_scan,
     is_ply_scan,
     is_text_scan,
@@ -93,10 +93,8 @@ def find_scans(folder: Path) -> list[Path]:
     """The scans in and below `folder`, in order, without hidden, label and calibration files."""
     scans = [
         path
-        for path in folder.rglob("*")
+        for path in files_below(folder)
         if (entry := _BY_SUFFIX.get(path.suffix.lower()))
-        and not has_other_name(path.relative_to(folder))
-        and not path.is_dir()
         and (entry.is_scan is None or not path.is_file() or entry.is_scan(path))
     ]
     if not scans:

@@ -1,7 +1,9 @@
 """Telling scans from the label and calibration files that data sets keep among them."""
 
+import os
 import re
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -25,10 +27,26 @@ OWN_MARK, HEAD_BYTES = b" from Boxwright\n", 256
 BOX_VALUES, POSE_VALUES, MOST_BOXES = 7, 12, 150
 
 
-def has_other_name(relative: Path) -> bool:
-    """Whether a file, or a folder above it, is hidden or named as something other than a scan."""
-    *folders, name = relative.parts
-    return bool(OTHER_FILE.fullmatch(name)) or any(map(OTHER_FOLDER.fullmatch, folders))
+def files_below(folder: Path) -> Iterator[Path]:
+    """But for what is hidden, or named as something other than a scan.
+
+    Data sets are often put together from links to folders, so those are followed, each once.
+    """
+    entered = [folder.resolve()]
+
+    def is_new(path: Path) -> bool:
+        if not path.is_symlink():
+            return True
+        target = path.resolve()
+        if any(target.is_relative_to(one) or one.is_relative_to(target) for one in entered):
+            return False
+        entered.append(target)
+        return True
+
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        wanted = (name for name in sorted(folders) if not OTHER_FOLDER.fullmatch(name))
+        folders[:] = [name for name in wanted if is_new(Path(parent, name))]
+        yield from (Path(parent, name) for name in names if not OTHER_FILE.fullmatch(name))
 
 
 def counting_order(path: Path) -> list[tuple[list[str | Decimal], str]]:
