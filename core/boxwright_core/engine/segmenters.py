@@ -4,7 +4,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from boxwright_core.arrays import Ints
 from boxwright_core.boxes import Boxes, class_key
@@ -100,6 +99,8 @@ class SceneSegmenter(PieceModel):
 
 def _spread(scene: Scene, known: Ints, labels: Ints, wanted: Ints) -> Ints:
     """Each wanted row takes the label of the nearest known one."""
+    from scipy.spatial import KDTree  # slow to import
+
     points = scene.working_points
     known, firsts = np.unique(known, return_index=True)
     return np.asarray(labels[firsts][KDTree(points[known]).query(points[wanted], workers=-1)[1]])

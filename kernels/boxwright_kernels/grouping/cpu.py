@@ -97,7 +97,7 @@ def _stream_through_grid(  # type: ignore[no-untyped-def]
             point, block = points[b, i], firsts[b, i]
             while block != NO_BLOCK:
                 lanes, hits = listed[b, block], 0
-                for lane in ti.static(range(LANES)):
+                for lane in range(LANES):
                     hits |= lane_bit(in_ball(point, lanes[:, lane], radius), lane)
                 while hits:
                     lane = lowest_lane(hits)
@@ -165,7 +165,7 @@ def _scan_until_full(  # type: ignore[no-untyped-def]
         block, count, limit = 0, 0, indices.shape[2]
         while block < blocks.shape[1] and count < limit:
             lanes, hits = blocks[b, block], 0
-            for lane in ti.static(range(LANES)):
+            for lane in range(LANES):
                 hits |= lane_bit(in_box(lanes[:, lane], box, 0.0), lane)
             while hits and count < limit:
                 indices[b, m, count] = block * LANES + lowest_lane(hits)
