@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: run test lint bench weights
@@ -24,9 +24,9 @@ weights: .venv/.run
 	@scripts/system-packages weights
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/train-bundled $(ARGS)
 
-.venv/.torch:
-	@scripts/system-packages venv
-	$(PYTHON) -m venv .venv
+.venv/.torch: .python-version
+	@PYTHON="$(PYTHON)" scripts/system-packages venv
+	$(PYTHON) -m venv --clear .venv
 	scripts/install-torch $(BIN)/python
 	touch $@
 

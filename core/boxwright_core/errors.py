@@ -1,9 +1,6 @@
 """The errors that users see."""
 
 from collections.abc import Mapping
-from typing import TypeVar
-
-Row = TypeVar("Row")
 
 
 class BoxwrightError(Exception):
@@ -26,7 +23,7 @@ def check_share(value: float | None, name: str) -> None:
         raise BoxwrightError(f"{name} must be from 0 to 1, not {value}")
 
 
-def row_named(name: str, rows: Mapping[str, Row], kind: str) -> Row:
+def row_named[Row](name: str, rows: Mapping[str, Row], kind: str) -> Row:
     """From a table whose names are in lower case."""
     if name.lower() not in rows:
         raise BoxwrightError(f"there is no {kind} {name!r}; choose from {', '.join(rows)}")

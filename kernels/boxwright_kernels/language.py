@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "False"
@@ -10,10 +10,14 @@ import taichi as ti
 
 __all__ = ["ti"]
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+class _Decorator(Protocol):
+    def __call__[Function: Callable[..., Any]](self, function: Function, /) -> Function: ...
+
+
 # Taichi cannot compile a kernel marked `-> None`, so each is excused from that annotation.
-kernel: Callable[[_Function], _Function] = ti.kernel
-func: Callable[[_Function], _Function] = ti.func
+kernel: _Decorator = ti.kernel
+func: _Decorator = ti.func
 
 # Taichi's annotations are run-time objects, which a type checker can only take as Any.
 Int: Any = ti.i32

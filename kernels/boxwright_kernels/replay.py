@@ -7,17 +7,14 @@ a graph, and so on.
 
 import warnings
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
 
 from boxwright_kernels.runtime import launches_to
 
-Outputs = TypeVar("Outputs")
 
-
-class Recording(Generic[Outputs]):
+class Recording[Outputs]:
     """What `function` does to tensors of these shapes. It must have run on such tensors before.
 
     The function may not copy to or from the host, so nothing that it does depends on the values.

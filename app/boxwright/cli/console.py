@@ -1,14 +1,11 @@
 """Results go to standard output; progress and complaints go to standard error."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 import msgspec
 from rich import box, progress
 from rich.console import Console
 from rich.table import Column, Table
-
-Item = TypeVar("Item")
 
 
 def _console(*, stderr: bool) -> Console:
@@ -51,6 +48,6 @@ def progress_bar() -> progress.Progress:
     )
 
 
-def tracked(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
+def tracked[Item](items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
     with progress_bar() as bar:
         yield from bar.track(items, total, description=title)

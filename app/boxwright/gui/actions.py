@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from boxwright.gui.viewport.pointer import Tool
     from boxwright.gui.window import MainWindow
 
-Use = Callable[["MainWindow"], object]
+type Use = Callable[[MainWindow], object]
 ASSISTANCE: dict[Task, tuple[str, str]] = {
     "classify": ("Suggest the box's class", "C"),
     "parts": ("Colour the box's parts", "P"),

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from boxwright_core.engine.worker import Report, Result, Task
+from boxwright_core.engine.worker import Report, Task
 from boxwright_core.errors import BoxwrightError
 
 
@@ -27,7 +27,7 @@ class Background(QObject):
     def is_busy(self) -> bool:
         return self._current is not None
 
-    def start(
+    def start[Result](
         self,
         task: Task[Result],
         on_done: Callable[[Result], None],

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.request import url2pathname
 
 import platformdirs
@@ -17,7 +17,6 @@ from boxwright_core.errors import BoxwrightError
 from boxwright_core.formats.scenes import read_as_chosen
 from boxwright_core.scene import Scene
 
-Value = TypeVar("Value")
 MOST_RECENT = 10
 
 
@@ -30,7 +29,7 @@ def remember(key: str, value: object) -> None:
     settings().setValue(key, json.dumps(value))
 
 
-def recall(key: str, usual: Value) -> Value:
+def recall[Value](key: str, usual: Value) -> Value:
     """The usual one, if nothing of its type is stored."""
     with contextlib.suppress(ValueError):
         if isinstance(value := json.loads(str(settings().value(key))), type(usual)):

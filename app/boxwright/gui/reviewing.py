@@ -152,7 +152,7 @@ class Reviewing(QObject):
             session.verdict_colors = {
                 e.id: HIT if hit else FALSE for e, hit in zip(entries, hits, strict=True)
             }
-            lines = box_lines(self.others[missed], plain(MISSED, missed.sum()))
+            lines = box_lines(self.others[missed], plain(MISSED, int(missed.sum())))
             legend = LEGEND.format(hits.sum(), (~hits).sum(), missed.sum())
         self.compared.emit(lines, legend)
         session.announce()

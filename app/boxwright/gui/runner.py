@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from boxwright.gui.background import Background
 from boxwright_core.engine import tasks
-from boxwright_core.engine.worker import Report, Result, Task, Worker
+from boxwright_core.engine.worker import Report, Task, Worker
 from boxwright_core.errors import BoxwrightError
 
 
@@ -29,7 +29,7 @@ class Runner(QObject):
         run = self.in_worker(partial(tasks.warm_up, choice))
         self.warming.start(run, self.loaded.emit)
 
-    def start(
+    def start[Result](
         self,
         task: Task[Result],
         on_done: Callable[[Result], None],
@@ -38,7 +38,7 @@ class Runner(QObject):
     ) -> None:
         self.job.start(self.in_worker(task), on_done, on_progress, on_failure)
 
-    def fit(
+    def fit[Result](
         self,
         task: Task[Result],
         on_done: Callable[[Result], None],
@@ -47,11 +47,11 @@ class Runner(QObject):
         """Beside a job, whose turn it waits for."""
         self.fitting.start(self.in_worker(task), on_done, on_failure=on_failure)
 
-    def ask_aside(self, task: Task[Result], on_done: Callable[[Result], None]) -> None:
+    def ask_aside[Result](self, task: Task[Result], on_done: Callable[[Result], None]) -> None:
         """Something so quick that the window does not count as busy."""
         self.aside.start(self.in_worker(task), on_done)
 
-    def in_worker(self, task: Task[Result]) -> Task[Result]:
+    def in_worker[Result](self, task: Task[Result]) -> Task[Result]:
         return partial(self._living_worker().run, task)
 
     @property

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, LifoQueue
 from typing import Any, Protocol
 
-from boxwright_core.engine.worker import Crashed, Result, Task, Worker
+from boxwright_core.engine.worker import Crashed, Task, Worker
 from boxwright_core.errors import BoxwrightError
 
 MOST_WORKERS, SECONDS_TO_CONNECT = 8, 10
@@ -17,7 +17,7 @@ class Pool(Protocol):
     width: int
     """How many tasks run at once."""
 
-    def submit(self, task: Task[Result]) -> Future[Result]:
+    def submit[Result](self, task: Task[Result]) -> Future[Result]:
         """If its process dies, the result is `Crashed`."""
 
     def close(self) -> None:
@@ -29,7 +29,7 @@ class Inline:
 
     width = 1
 
-    def submit(self, task: Task[Result]) -> Future[Result]:
+    def submit[Result](self, task: Task[Result]) -> Future[Result]:
         future = Future[Result]()
         future.set_result(_call(task))
         return future
@@ -48,7 +48,7 @@ class Processes:
         self._executor, self._idle = ThreadPoolExecutor(self.width), LifoQueue[Worker]()
         self._workers: list[Worker] = []
 
-    def submit(self, task: Task[Result]) -> Future[Result]:
+    def submit[Result](self, task: Task[Result]) -> Future[Result]:
         return self._executor.submit(self._run, task)
 
     def close(self) -> None:
@@ -57,7 +57,7 @@ class Processes:
         with ThreadPoolExecutor(self.width) as stoppers:
             list(stoppers.map(Worker.stop, self._workers))
 
-    def _run(self, task: Task[Result]) -> Result:
+    def _run[Result](self, task: Task[Result]) -> Result:
         try:
             worker = self._idle.get_nowait()
         except Empty:
@@ -93,7 +93,7 @@ class Cluster:
             self.close()
             raise BoxwrightError(f"cuda was asked for, but the cluster at {address} has no GPU")
 
-    def submit(self, task: Task[Result]) -> Future[Result]:
+    def submit[Result](self, task: Task[Result]) -> Future[Result]:
         return self._waiting.submit(self._fetch, self._remote.remote(task))
 
     def close(self) -> None:
@@ -121,5 +121,5 @@ def _connect(ray: Any, address: str) -> None:
         raise BoxwrightError(f"no Ray cluster answers at {address}; give HOST:PORT") from error
 
 
-def _call(task: Task[Result]) -> Result:
+def _call[Result](task: Task[Result]) -> Result:
     return task(lambda progress: None)

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +57,8 @@ def _card(job: Job, output: Path, entry: Entry, ledger: Ledger) -> dict[str, Any
 
 
 def _curves(job: Job, outputs: Mapping[Path, Path], ledger: Ledger, pool: Pool) -> list[Any]:
-    labelled, total = _labelled(job, outputs, ledger), None
-    while some := list(islice(labelled, TALLIED_AT_ONCE)):
+    total = None
+    for some in batched(_labelled(job, outputs, ledger), TALLIED_AT_ONCE, strict=False):
         part: Tally = pool.submit(partial(work.tally, some)).result()
         total = total or Tally(part.thresholds)
         total.absorb(part)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import batched, groupby
 from typing import Any
 
 import numpy as np
@@ -110,10 +110,11 @@ class Detector(LoadedModel):
         yield next(tiles, None) or Tile(prepare(scene, spec))  # too sparse to cut up
         yield from tiles
 
-    def _batches(self, tiles: Iterable[tuple[Scene, Tile]]) -> Iterator[list[tuple[Scene, Tile]]]:
+    def _batches(
+        self, tiles: Iterable[tuple[Scene, Tile]]
+    ) -> Iterator[Sequence[tuple[Scene, Tile]]]:
         for _, alike in groupby(tiles, lambda pair: pair[1].input.points.shape):
-            while batch := list(islice(alike, devices.batch_size(self._device))):
-                yield batch
+            yield from batched(alike, devices.batch_size(self._device), strict=False)
 
     @cached_property
     def _propose(self) -> Callable[[Tensor], Sequence[Tensor]]:

@@ -8,14 +8,13 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.garbage import collect_garbage_rarely
 
-Result = TypeVar("Result")
 Report = Callable[[Any], None]
-Task = Callable[[Report], Result]
+type Task[Result] = Callable[[Report], Result]
 """Anything that can be pickled, and that reports its progress as it runs."""
 
 SECONDS_TO_EXIT = 3  # Taichi writes its cache of compiled kernels as it exits
@@ -45,7 +44,7 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, task: Task[Result], report: Report = lambda progress: None) -> Result:
+    def run[Result](self, task: Task[Result], report: Report = lambda progress: None) -> Result:
         """Blocks until the task is done, so call it from a thread that may wait."""
         assert self._process.stdin and self._process.stdout
         with self._turn:

@@ -137,7 +137,7 @@ class _Inquiry:
                 )
             if stage.links[0].kind == "moved" and not isinstance(stage.items, Boxes):
                 gaps = self._distances(stage)[heirs]
-                near = max(NEAR_THE_CENTER, SHARE_OF_THE_SIZE * self.target.sizes.max())
+                near = max(NEAR_THE_CENTER, SHARE_OF_THE_SIZE * float(self.target.sizes.max()))
                 if gaps.min() > near:
                     words = (
                         f"Its {len(heirs):,} of the {_many(stage)} land a median of "

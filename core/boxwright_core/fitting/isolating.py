@@ -53,7 +53,7 @@ def object_in(box: Boxes, near: Surroundings) -> Floats:
 
 def object_round(box: Boxes, near: Surroundings) -> Floats:
     """The same for a rough box: all of an object that stands free, even far outside the box."""
-    reach = OVERHANG * box.sizes[0, :2].max()
+    reach = OVERHANG * float(box.sizes[0, :2].max())
     held, whole = object_in(box, near), _mostly_in(box, near, reach + 3 * near.habits.gap)
     return whole if len(whole) > len(held) and box.holds(whole, reach).all() else held
 

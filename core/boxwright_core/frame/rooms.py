@@ -50,8 +50,8 @@ def wall_direction(xyz: Floats) -> float:
         bins = np.floor(along, out=along).astype(np.int32)
         bins &= WALL_BINS - 1  # they wrap round, so a stray point far away costs no memory
         bins += WALL_BINS * np.arange(angles.size, dtype=np.int32).reshape(-1, 2, 1)
-        counts = np.bincount(bins.ravel(), minlength=WALL_BINS * angles.size)
-        counts = counts.reshape(len(degrees), -1)
+        flat = np.bincount(bins.ravel(), minlength=WALL_BINS * angles.size)
+        counts = flat.reshape(len(degrees), -1)
         return float(degrees[np.vecdot(counts, counts).argmax()])
 
     rough = sharpest(np.arange(-45.0, 45.0, 2.0), plan[:, ::2].copy())

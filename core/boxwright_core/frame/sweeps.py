@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxwright_core.arrays import Floats, Ints
+from boxwright_core.arrays import Array, Floats, Ints
 
 FARTHEST = 150.0
 STEEPEST = 0.12
@@ -37,7 +37,8 @@ def terrain(xyz: Floats) -> Floats:
     # Reflections in wet roads and in cars lie under the ground.
     runner_up = ndimage.rank_filter(lowest, 2, size=5, mode="constant", cval=np.inf)
     lowest = np.where(np.isfinite(runner_up), np.maximum(lowest, runner_up - DEEPEST_DIP), lowest)
-    cone = -STEEPEST * np.abs(np.arange(-REACH, REACH + 1.0))
+    # SciPy's stubs allow only whole numbers here.
+    cone: Array = -STEEPEST * np.abs(np.arange(-REACH, REACH + 1.0))
     for structure in (cone[None], cone[:, None]):
         lowest = ndimage.grey_erosion(lowest, structure=structure, mode="nearest")
     return np.asarray(lowest[x, y])

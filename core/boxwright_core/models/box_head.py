@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,11 +10,10 @@ from torch import Tensor
 from boxwright_core.models.family import Templates
 from boxwright_core.models.layers import constant
 
-Part = TypeVar("Part")
 ROUNDING = 4e-6
 
 
-class Head(NamedTuple, Generic[Part]):
+class Head[Part](NamedTuple):
     """An output layer's columns, in order."""
 
     objectness: Part

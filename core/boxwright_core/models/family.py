@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 import msgspec
 from torch import Tensor, nn
@@ -101,13 +101,8 @@ class Templates(msgspec.Struct, frozen=True):
         return (len(self.mean_sizes),)
 
 
-Config = TypeVar("Config", bound=Architecture)
-Output = TypeVar("Output")
-Answer = TypeVar("Answer", Proposals, Opinions)
-
-
 @dataclass(frozen=True)
-class Family(Generic[Config, Output, Answer]):
+class Family[Config: Architecture, Output, Answer: (Proposals, Opinions)]:
     network: Callable[[Config], nn.Module]
     """Called with (B, N, columns) points and a `Lap`, the network returns an `Output`."""
     decode: Callable[[Output, Config], Answer]

@@ -5,13 +5,10 @@ Every draw shifts all that follow, so to add, drop or reorder one changes every 
 
 import random
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 
 from boxwright_core.arrays import Floats
-
-T = TypeVar("T")
 
 
 class Dice:
@@ -37,10 +34,10 @@ class Dice:
     def count(self, least: int, most: int) -> int:
         return self._single.randint(least, most)
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return self._single.choice(options)
 
-    def weighted(self, weights: Mapping[T, float]) -> T:
+    def weighted[T](self, weights: Mapping[T, float]) -> T:
         return self._single.choices(list(weights), list(weights.values()))[0]
 
     def uniform(self, *shape: int) -> Floats:

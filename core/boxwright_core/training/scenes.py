@@ -81,7 +81,7 @@ def _sector(sweep: Sample, count: int, random: np.random.Generator) -> Sample:
     azimuths = np.arctan2(sweep.points[:, 1], sweep.points[:, 0])
     towards = random.uniform(-np.pi, np.pi)
     if len(sweep.boxes) and random.random() < AIMED:
-        x, y = random.choice(sweep.boxes)[:2]
+        x, y = sweep.boxes[random.integers(len(sweep.boxes)), :2]
         towards = np.arctan2(y, x) + random.normal(0, AIM_JITTER)
     apart = np.abs(wrap_angle(azimuths - towards))
     count = min(round(count * random.uniform(*THINNINGS)), len(apart))

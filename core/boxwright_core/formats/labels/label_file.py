@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -13,8 +12,6 @@ import numpy as np
 from boxwright_core.annotation.store import SUFFIX
 from boxwright_core.errors import BoxwrightError, Unsettled
 from boxwright_core.files import decode_text, parsing, read_limited, refusing
-
-Content = TypeVar("Content")
 
 
 class UnclearFormatError(Unsettled):
@@ -58,10 +55,12 @@ class LabelFile:
             return self.path.name.removesuffix(SUFFIX)
         return f"{scan_stem(self.frame or self.path.name)}.pcd"
 
-    def json(self, schema: type[Content]) -> Content:
+    def json[Content](self, schema: type[Content]) -> Content:
         return msgspec.json.decode(self.text, type=schema, strict=False)
 
-    def pick(self, frames: Mapping[str, Content], used: Callable[[Content], object]) -> Content:
+    def pick[Content](
+        self, frames: Mapping[str, Content], used: Callable[[Content], object]
+    ) -> Content:
         """The part for the frame or scan that was named, or else the only part that is `used`."""
         wanted = self.frame or (self.scan.name if self.scan else "")
         for name in (wanted, scan_stem(wanted)):
@@ -81,7 +80,7 @@ class LabelFile:
         raise UnclearFrameError(cause, "frame", tuple(names))
 
 
-def by_name(parts: Sequence[tuple[str, Content]]) -> dict[str, Content]:
+def by_name[Content](parts: Sequence[tuple[str, Content]]) -> dict[str, Content]:
     """For `pick`. Parts that share a name are numbered, so that none hides another."""
     counts = Counter(name for name, _ in parts)
     return {
@@ -96,7 +95,7 @@ def scan_stem(name: str) -> str:
     return stem.removesuffix(".pcd").removesuffix("_bbox")
 
 
-def read_companion(path: Path, schema: type[Content]) -> Content:
+def read_companion[Content](path: Path, schema: type[Content]) -> Content:
     """A JSON file that belongs to the label file."""
     with refusing(path, "use"), parsing("JSON file"):
         return LabelFile(path, data=read_limited(path)).json(schema)

@@ -7,7 +7,7 @@ Open3D pads a truncated file with garbage, and plyfile is under the GPL.
 import struct
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -44,8 +44,7 @@ STANDARD_TYPES = {  # those that every reader knows
     np.dtype(TYPES[name]): name
     for name in ("char", "uchar", "short", "ushort", "int", "uint", "float", "double")
 }
-Kept = TypeVar("Kept")
-Keep = Callable[[Iterable[Fields], int], Kept]
+type Keep[Kept] = Callable[[Iterable[Fields], int], Kept]
 
 
 class _Property(NamedTuple):
@@ -110,7 +109,7 @@ def encode_ply(
     return header.encode() + np.rec.fromarrays(list(columns.values()), row).tobytes()
 
 
-def _read(path: Path, keep: Keep[Kept], keep_of_mesh: Keep[Kept]) -> tuple[Kept, Ints]:
+def _read[Kept](path: Path, keep: Keep[Kept], keep_of_mesh: Keep[Kept]) -> tuple[Kept, Ints]:
     """What `keep` makes of the vertices, and the triangles."""
     with path.open("rb") as file:
         lines = Lines.of_binary(file)

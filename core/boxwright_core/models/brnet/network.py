@@ -1,13 +1,13 @@
 """BRNet (Cheng, Sheng, Shi, Yang and Xu, 2021): clusters trace back to the object's surface."""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from boxwright_core.models.backbone import Lap, no_lap
-from boxwright_core.models.box_head import Part, heading_of
+from boxwright_core.models.box_head import heading_of
 from boxwright_core.models.box_rows import turned
 from boxwright_core.models.family import Proposals
 from boxwright_core.models.layers import Dense, SharedMLP
@@ -19,7 +19,7 @@ SHARES_OF_A_RAY = (1.0, 0.5)
 REPRESENTATIVES = 6 * len(SHARES_OF_A_RAY)
 
 
-class Rays(NamedTuple, Generic[Part]):
+class Rays[Part](NamedTuple):
     """The first head's columns. Faces come in the order +x, +y, +z, -x, -y, -z."""
 
     objectness: Part
@@ -28,7 +28,7 @@ class Rays(NamedTuple, Generic[Part]):
     heading_residuals: Part
 
 
-class Corrections(NamedTuple, Generic[Part]):
+class Corrections[Part](NamedTuple):
     """The second head's columns."""
 
     heading: Part
