@@ -146,7 +146,10 @@ def test_a_refusal_is_one_line(run, arguments, cause):
         ("main(['--help'])", {"torch", "taichi", "PySide6"}),
         ("main(['info', str(SAMPLE_ROOM)])", {"torch", "taichi", "PySide6"}),
         ("import boxwright.gui.application", {"torch", "taichi"}),
-        ("import boxwright_core.engine.loading", {"scipy.spatial", "open3d", "PySide6"}),
+        (
+            "import boxwright; boxwright.load_model('votenet')",
+            {"scipy.spatial", "sympy", "open3d", "PySide6"},
+        ),
     ],
 )
 def test_light_commands_stay_light(code, unwanted):

@@ -10,6 +10,7 @@ import msgspec
 import safetensors.torch
 import torch
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.files import parsing, refusing, write_atomically
@@ -96,8 +97,17 @@ def build_network(weights: Weights) -> nn.Module:
     return network
 
 
+class _Unfilled(TorchFunctionMode):
+    """Leaves out starting values: to draw them, even on the meta device, imports all of SymPy."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__module__", None) == nn.init.__name__:
+            return kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
 def _check_fit(weights: Weights) -> None:
-    with torch.device("meta"):  # shapes only, however large a network the card claims
+    with torch.device("meta"), _Unfilled():  # shapes only, however large a network the card claims
         network = find_model(weights.card.model).family().network(config_of(weights.card))
     for key, expected in network.state_dict().items():
         if key not in weights.tensors:
