@@ -63,9 +63,13 @@ INT_MAX = 2**31 - 1
 
 
 @func
-def squared_length(offset: Vec3) -> Float:
-    """One order of operations everywhere, so that bounds and distances round alike."""
-    return offset.x * offset.x + offset.y * offset.y + offset.z * offset.z
+def squared_length(offset: Static):  # type: ignore[no-untyped-def]
+    """One order of operations everywhere, so that bounds and distances round alike.
+
+    Each of the three coordinates is a number, or a vector of lanes.
+    """
+    x, y, z = offset
+    return x * x + y * y + z * z
 
 
 @func

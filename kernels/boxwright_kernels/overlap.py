@@ -81,7 +81,7 @@ def _shared_footprint(a: Box, b: Box) -> Float:
     turn = ti.math.rotation2d(b[6] - a[6])
     along, across = turn[:, 0] * b[3] / 2, turn[:, 1] * b[4] / 2
     area = 0.0
-    for _ in ti.static(range(4)):
+    for _ in range(4):
         area += _clamped_edge_area(center + along - across, center + along + across, a[3:5] / 2)
         along, across = across, -along
     return area

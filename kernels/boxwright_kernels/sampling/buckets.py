@@ -4,11 +4,11 @@ Squared distances are kept as the bits of their floats. Those order as integers 
 vector maxima on a CPU and atomic ones on a GPU.
 """
 
-from boxwright_kernels.language import FLOAT_MAX, Float, Int, Vec3, func, squared_length, ti
+from boxwright_kernels.language import FLOAT_MAX, Float, Int, Static, Vec3, func, squared_length, ti
 
 
 @func
-def distance_bits(offset: Vec3) -> Int:
+def distance_bits(offset: Static):  # type: ignore[no-untyped-def]
     return ti.bit_cast(ti.abs(squared_length(offset)), Int)  # a NaN may have its sign set
 
 
@@ -19,12 +19,13 @@ def starting_distance(point: Vec3, dead_zone_squared: Float) -> Int:
 
 
 @func
-def distance_to_bounds(point: Vec3, low: Vec3, high: Vec3) -> Int:
-    return distance_bits(point - clamp(point, low, high))
+def distance_to_bounds(point: Vec3, low: Static, high: Static):  # type: ignore[no-untyped-def]
+    """To one box, or to a box in each lane."""
+    return distance_bits([point[a] - clamp(point[a], low[a], high[a]) for a in ti.static(range(3))])
 
 
 @func
-def clamp(value: Vec3, low: Vec3, high: Vec3) -> Vec3:
+def clamp(value: Float, low: Static, high: Static):  # type: ignore[no-untyped-def]
     # Selects become single instructions, where min and max must first look for NaN.
     raised = ti.select(value > low, value, low)
     return ti.select(raised < high, raised, high)

@@ -1,7 +1,7 @@
 """Sampling on a CPU: one thread a cloud, over a tree whose nodes each fill the vector registers.
 
 A leaf holds 16 points, and a node of each level above it the bounds of 16 nodes.
-Every loop over those lanes is unrolled and free of branches, so that it compiles to vector code.
+All work on those lanes is unrolled and free of branches, so that it compiles to vector code.
 """
 
 from itertools import accumulate
@@ -179,15 +179,14 @@ def _lower(
     node = starts[level] + number
     low, own = lows[b, node], ranks[b, node]
     if ti.static(level == 0):
-        for lane in ti.static(range(LANES)):
-            distance = ti.cast(distance_bits(low[:, lane] - point), Rank)
-            own[lane] = ti.min(own[lane], distance << 32 | own[lane] & INT_MAX)
-        ranks[b, node] = own
+        distances = distance_bits([low[axis, :] - point[axis] for axis in ti.static(range(3))])
+        ranks[b, node] = ti.min(own, ti.cast(distances, Rank) << 32 | own & INT_MAX)
     else:
-        high, touched = highs[b, node - starts[1]], 0
+        high = highs[b, node - starts[1]]
+        is_near = distance_to_bounds(point, _axes(low), _axes(high)) < _distance(own)
+        touched = 0
         for lane in ti.static(range(LANES)):
-            nearest = distance_to_bounds(point, low[:, lane], high[:, lane])
-            touched |= lane_bit(nearest < _distance(own[lane]), lane)
+            touched |= lane_bit(is_near[lane], lane)
         while touched:
             lane = lowest_lane(touched)
             touched &= touched - 1
@@ -197,7 +196,12 @@ def _lower(
 
 
 @func
-def _distance(rank: Rank) -> Int:
+def _axes(lanes: Static):  # type: ignore[no-untyped-def]
+    return lanes[0, :], lanes[1, :], lanes[2, :]
+
+
+@func
+def _distance(rank: Static):  # type: ignore[no-untyped-def]
     return ti.cast(rank >> 32, Int)
 
 
