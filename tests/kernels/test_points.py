@@ -101,7 +101,7 @@ def test_a_new_point_count_compiles_nothing(put):
         kernels.three_nearest(points, points[:, :9])
         return ti.lang.impl.get_runtime().get_num_compiled_functions()
 
-    assert 0 < compiled_after_running(1, 100) == compiled_after_running(2, 9001)
+    assert 0 < compiled_after_running(2, 100) == compiled_after_running(3, 9001)
 
 
 def test_tensors_are_not_copied(put):
