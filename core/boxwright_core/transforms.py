@@ -56,7 +56,7 @@ def wrap_angle(angles: ArrayLike) -> Floats:
 def file_from_z_up(up: Axis) -> Floats:
     """(3, 3): the quarter or half turn that takes +z to `up`. It keeps x, unless that is up."""
     ahead = AXES["y" if "x" in up else "x"]
-    return np.column_stack([ahead, np.cross(AXES[up], ahead), AXES[up]]) + 0.0
+    return np.asarray(np.column_stack([ahead, np.cross(AXES[up], ahead), AXES[up]]) + 0.0)
 
 
 def nearest_axis(direction: Floats) -> Axis:

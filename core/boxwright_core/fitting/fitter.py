@@ -163,7 +163,7 @@ def _three(values: ArrayLike, name: str) -> Floats:
     try:
         numbers = np.array(values, float).reshape(3)
     except (TypeError, ValueError):
-        numbers = np.array(np.nan)
+        numbers = np.full(3, np.nan)
     if not np.isfinite(numbers).all():
         raise BoxwrightError(f"the {name} must be three finite numbers, not {values!r}")
     return numbers

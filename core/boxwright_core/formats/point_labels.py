@@ -23,7 +23,7 @@ class PointLabels(NamedTuple):
 
     def among(self, classes: tuple[str, ...]) -> Ints:
         """As indices into other classes, or -1 for a name that they lack."""
-        return np.append(class_indices(self.names, classes), -1)[self.labels]
+        return np.asarray(np.append(class_indices(self.names, classes), -1)[self.labels])
 
 
 def listed_names(scan: Path, kind: Kind) -> tuple[str, ...] | None:

@@ -47,7 +47,7 @@ class Camera:
     def view_from_world(self) -> Floats:
         turn = np.eye(4)
         turn[:3, :3] = self.axes
-        return turn @ translation(-self.eye)
+        return np.asarray(turn @ translation(-self.eye))
 
     def clip_from_view(self) -> Floats:
         near, far = NEAR * self.distance, FAR * self.distance

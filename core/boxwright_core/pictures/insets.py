@@ -66,7 +66,8 @@ def paint_tags(canvas: Canvas, camera: Camera, tags: Sequence[Tag]) -> None:
     """Earlier ones go first. None overlap, or are cut by the view's edge."""
     taken: list[Rect] = []
     pixels = camera.project(np.reshape([tag.place for tag in tags], (-1, 3)))[0]
-    for row in np.flatnonzero(((pixels > 0) & (pixels < camera.size)).all(axis=1))[:MOST_TAGS]:
+    in_view = np.flatnonzero(((pixels > 0) & (pixels < camera.size)).all(axis=1))
+    for row in in_view[:MOST_TAGS].tolist():
         text = shortened(canvas, tags[row].text, LONGEST_TAG)
         rect = _tag_rect(canvas, pixels[row] - [0, 20], text).within(camera.size)
         if not any(map(rect.meets, taken)):

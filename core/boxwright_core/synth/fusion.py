@@ -23,7 +23,7 @@ class _Cells:
     @property
     def crowding(self) -> Ints:
         """How many points share each point's cell."""
-        return self._counts[self._cell]
+        return np.asarray(self._counts[self._cell])
 
     def mean(self, vectors: Floats) -> Floats:
         sums = np.array([np.bincount(self._cell, row) for row in vectors])

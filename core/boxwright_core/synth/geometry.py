@@ -35,8 +35,10 @@ class Pose(NamedTuple):
     def turn(self, vectors: Floats) -> Floats:
         """Rotate (3, N) vectors."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
-        return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], np.float32) @ vectors
+        return np.asarray(
+            np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], np.float32) @ vectors
+        )
 
     def move(self, points: Floats) -> Floats:
         """Rotate and shift (3, N) points."""
-        return self.turn(points) + np.array(self[:3], np.float32)[:, None]
+        return np.asarray(self.turn(points) + np.array(self[:3], np.float32)[:, None])

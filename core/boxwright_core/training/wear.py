@@ -43,7 +43,8 @@ def _litter(cloud: Tensor, spots: Tensor, random: np.random.Generator) -> Tensor
     scrap, rows = inside.nonzero(as_tuple=True)
     turns = torch.from_numpy(Rotation.random(len(centers), random).as_matrix()).float()
     offsets = (turns[scrap] * (cloud[rows] - centers[scrap])[:, None, :3]).sum(2)
-    litter = _moved(cloud[random.integers(len(cloud), size=len(centers))][scrap], offsets)
+    sources = torch.from_numpy(random.integers(len(cloud), size=len(centers)))
+    litter = _moved(cloud[sources][scrap], offsets)
     return litter[litter[:, 3] > 0]
 
 

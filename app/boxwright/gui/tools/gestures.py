@@ -80,7 +80,7 @@ def drag_body(boxes: Boxes, grab: Ray, way: str) -> Drag | None:
 
     def moved(ray: Ray) -> Boxes:
         if way == "up":
-            step = UP * (_along_line(ray, held, UP) - _along_line(grab, held, UP))
+            step: Floats = UP * (_along_line(ray, held, UP) - _along_line(grab, held, UP))
         else:
             step = (on_plane(ray, held, normal) - held) * [1, 1, way != "floor"]
         return boxes.changed(centers=boxes.centers + step)
@@ -137,7 +137,7 @@ def _entry_distances(boxes: Boxes, ray: Ray) -> Floats:
     directions = np.where(np.abs(directions) < 1e-12, 1e-12, directions)
     planes = (np.stack([-boxes.sizes, boxes.sizes]) / 2 - origins) / directions
     enter, leave = planes.min(axis=0).max(axis=1), planes.max(axis=0).min(axis=1)
-    return np.where((enter <= leave) & (enter > 0), enter, np.inf)
+    return np.asarray(np.where((enter <= leave) & (enter > 0), enter, np.inf))
 
 
 def _along_line(ray: Ray, point: Floats, direction: Floats) -> float:

@@ -72,7 +72,7 @@ def _pool_stage(output: STDOutput, config: STDConfig, proposals: Stage) -> Stage
     members, counts = map(first_cloud, output.voxels)
     (filled,), grid = counts.nonzero(), config.pool_grid
     owners, *cells = np.unravel_index(filled, (len(proposals.items), grid, grid, grid))
-    boxes = padded(output.proposals, config)[0].cpu()[owners]
+    boxes = padded(output.proposals, config)[0].cpu()[torch.from_numpy(owners)]
     sizes = boxes[:, 3:6] / grid
     steps = torch.from_numpy(np.column_stack(cells)) - (grid - 1) / 2
     rows = torch.cat([boxes[:, :3] + turned(steps * sizes, boxes[:, 6]), sizes, boxes[:, 6:]], 1)

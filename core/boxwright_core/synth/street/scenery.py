@@ -57,4 +57,4 @@ def _orientations(poses: Floats, terrain: Terrain) -> Floats:
     shears = np.tile(np.eye(3), (len(poses), 1, 1))
     shears[:, 2, 0] = terrain.lie(x + 0.5, y) - terrain.lie(x - 0.5, y)
     shears[:, 2, 1] = terrain.lie(x, y + 0.5) - terrain.lie(x, y - 0.5)
-    return shears @ turns_about(2, yaws)
+    return np.asarray(shears @ turns_about(2, yaws))

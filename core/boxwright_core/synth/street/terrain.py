@@ -58,7 +58,7 @@ class Terrain:
             beyond = side.sign * across - side.edge
             rise = _ramp((beyond - side.pavement) / side.bank_width)
             heights += away * (side.kerb * _ramp(beyond * 10) + rise * (side.bank + humps))
-        return heights
+        return np.asarray(heights)
 
     def lie(self, x: Floats, y: Floats) -> Floats:
         """The height without kerbs and banks, which is what things lean with."""
