@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from boxwright_core.models.table import find_model
 from boxwright_core.models.weights import read_weights
 from boxwright_core.training import wear
 from boxwright_core.training.feeding import batch_indices
+from boxwright_core.training.optimisers import ProductsInFloat32
 from boxwright_core.training.plan import Job, Stepped
 from boxwright_core.training.run import train
 from boxwright_core.training.scenes import Sample, augment
@@ -57,6 +59,20 @@ def test_it_learns_classes_of_the_users_own(tmp_path):
     assert outcome.after > 0.5
     card = read_card(out)
     assert (card.classes, card.licence, card.recipe["steps"]) == (("Crate", "pole"), "CC0", 160)
+
+
+def test_muon_steps_alike_without_multiplying_in_bfloat16():
+    def step(mode):
+        weight = torch.zeros(32, 48, requires_grad=True)
+        weight.grad = torch.randn(32, 48, generator=torch.Generator().manual_seed(0))
+        with torch.profiler.profile(record_shapes=True) as profile, mode:
+            torch.optim.Muon([weight], lr=1).step()
+        products = [e for e in profile.events() if e.name in ("aten::mm", "aten::addmm")]
+        return weight.detach(), {event.input_dtypes[0] for event in products}
+
+    (plain, plain_types), (widened, types) = step(nullcontext()), step(ProductsInFloat32())
+    assert (plain_types, types) == ({"c10::BFloat16"}, {"float"})
+    torch.testing.assert_close(widened, plain, rtol=0, atol=0.02)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(rooms, tmp_path):

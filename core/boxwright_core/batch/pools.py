@@ -42,9 +42,9 @@ class Processes:
     """Each reads while another infers. One thread each gets more from the cores than sharing."""
 
     def __init__(self, most: int) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.width = max(min(most, cores or 1, MOST_WORKERS), 1)
-        self._threads, self._is_closed = max((cores or 1) // self.width, 1), False
+        cores = os.process_cpu_count() or 1
+        self.width = max(min(most, cores, MOST_WORKERS), 1)
+        self._threads, self._is_closed = max(cores // self.width, 1), False
         self._executor, self._idle = ThreadPoolExecutor(self.width), LifoQueue[Worker]()
         self._workers: list[Worker] = []
 

@@ -79,7 +79,7 @@ def tiles_of(scene: Scene, spec: InputSpec, column: Column | None) -> Iterator[T
     for rows, floor in _storeys(scene, _extent(spec), column):
         if len(rows) >= FEWEST_POINTS:
             middle = np.median(scene.working_points[rows[::50], :2], axis=0)
-            prepared = prepare(scene.part(rows, np.append(middle, floor)), spec)
+            prepared = prepare(scene.part(rows, np.array([*middle, floor], float)), spec)
             yield Tile(replace(prepared, indices=rows[prepared.indices]), column)
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from boxwright_core.models.weights import build_network, config_of
 from boxwright_core.training.courses import COURSES
 from boxwright_core.training.feeding import Batches
 from boxwright_core.training.objects import evened_out
+from boxwright_core.training.optimisers import ProductsInFloat32, optimisers_for
 from boxwright_core.training.plan import Recipe
 
 MOST_GRADIENT_NORM = 30.0
@@ -44,7 +46,7 @@ class Trainer:
         self._feed = self._batches.feed(range(recipe.steps), device)
         self._config = config_of(start.card)
         self._network = build_network(start).to(device).train()
-        self._optimisers = _optimisers(self._network, recipe)
+        self._optimisers = optimisers_for(self._network, recipe)
         levels = {".".join(key.split(".")[:3]) for key in borrowed if key.startswith("backbone.")}
         self._held = [self._network.get_submodule(name) for name in levels]
 
@@ -61,7 +63,8 @@ class Trainer:
         for level in self._held:
             learns = self.fraction_done >= recipe.head_start
             level.requires_grad_(learns).train(learns)
-        with torch.autocast(self._device.type, torch.bfloat16, has_bfloat16(self._device)):
+        in_bfloat16 = has_bfloat16(self._device)
+        with torch.autocast(self._device.type, torch.bfloat16, in_bfloat16):
             output = self._network(points)
         loss = self._family.loss(output, targets, self._config)["loss"]
         self._network.zero_grad()
@@ -71,7 +74,8 @@ class Trainer:
             raise BoxwrightError(f"training diverged at step {self.step}; lower the learning rate")
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = recipe.rate_at(self.fraction_done)
-            optimiser.step()
+            with nullcontext() if in_bfloat16 else ProductsInFloat32():
+                optimiser.step()
         self.step += 1
         return loss.item()
 
@@ -119,16 +123,3 @@ class Trainer:
             self._network.load_state_dict(state["network"])
             for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
                 optimiser.load_state_dict(saved)
-
-
-def _optimisers(network: torch.nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden layers, which learns more from each scene; AdamW for the rest."""
-    hidden, others = list[torch.Tensor](), list[torch.Tensor]()
-    for name, parameter in network.named_parameters():
-        is_hidden = parameter.ndim == 2 and min(parameter.shape) >= 16 and "output" not in name
-        (hidden if is_hidden else others).append(parameter)
-    rate = recipe.learning_rate
-    return [
-        torch.optim.Muon(hidden, rate, recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, weight_decay=0.0, fused=True),
-    ]
