@@ -1,27 +1,18 @@
 """Taichi, imported quietly and offline, and the vocabulary that the programs share."""
 
-import ast
 import os
 from collections.abc import Callable
-from functools import cache
 from typing import Any, Protocol
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "False"
 import taichi as ti
 
+from boxwright_kernels.tracing import quicken_tracing
+
 __all__ = ["ti"]
 
-
-def _place_of(context: Any, node: ast.stmt | ast.expr) -> str:
-    number, line = node.lineno + context.lineno_offset, context.src[node.lineno - 1]
-    return f'File "{context.file}", line {number}:\n{line}\n'
-
-
-# Every process traces the programs, even cached ones. Most of that time went to typesetting an
-# error message for each node, and to reading a function's source again wherever it is called.
-ti.lang.ast.ASTTransformerContext.get_pos_info = _place_of
-ti.lang.kernel_impl.getsourcelines = cache(ti.lang.kernel_impl.getsourcelines)
+quicken_tracing(ti)
 
 
 class _Decorator(Protocol):
