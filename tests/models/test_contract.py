@@ -5,8 +5,10 @@ import pytest
 import torch
 
 import boxwright
+from boxwright_core.engine import devices
 from boxwright_core.engine.loading import runnable
 from boxwright_core.formats.datasets import find_labelled_scans
+from boxwright_core.models import affine
 from boxwright_core.models.cards import locate_weights
 from boxwright_core.models.table import MODELS, find_model
 from boxwright_core.models.weights import read_weights, write_weights
@@ -55,6 +57,17 @@ def test_the_bundled_weights_do_their_job(row, scans):
     model = boxwright.load_model(row.id, device="cpu")
     assert model.card.description and model.card.licence and model.card.recipe["steps"]
     assert COURSES[row.task].score(model, scans[:3]) > LEAST_SCORE[row.task]
+
+
+@every_model
+def test_it_traces_in_bfloat16(row, scans, monkeypatch):
+    if not devices.has_bfloat16(torch.device("cpu")):  # torch emulates it, and oneDNN does not
+        monkeypatch.setattr(devices, "has_bfloat16", lambda device: True)
+        monkeypatch.setattr(affine, "HAS_ONEDNN", False)
+    model = boxwright.load_model(row.id, device="cpu", precision="bfloat16")
+    for stage in model.trace(*inputs(row, scans[0])).stages:
+        assert len(stage.items)
+        assert all(values.shape == (len(stage.items),) for values in stage.values.values())
 
 
 @every_model

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from boxwright_core.arrays import Array
@@ -15,7 +16,8 @@ from boxwright_kernels import Groups
 
 
 def first_cloud(batch: Tensor) -> Array:
-    return batch[0].numpy(force=True)
+    first = batch[0]
+    return (first.float() if first.dtype == torch.bfloat16 else first).numpy(force=True)
 
 
 def grouped_from(source: str, groups: Groups) -> Links:
