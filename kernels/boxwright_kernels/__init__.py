@@ -9,7 +9,6 @@ from boxwright_kernels.interpolation import three_nearest
 from boxwright_kernels.overlap import box_iou, non_maximum_suppression
 from boxwright_kernels.pooling import points_iou, points_pool
 from boxwright_kernels.rendering import render_views
-from boxwright_kernels.replay import Recording
 from boxwright_kernels.runtime import Backend, BackendUnavailable, use_backend
 from boxwright_kernels.sampling import farthest_points
 
@@ -17,7 +16,6 @@ __all__ = [
     "Backend",
     "BackendUnavailable",
     "Groups",
-    "Recording",
     "ball_query",
     "box_iou",
     "farthest_points",

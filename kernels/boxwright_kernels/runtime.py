@@ -3,8 +3,7 @@
 import atexit
 import contextlib
 import io
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Literal
 
 import platformdirs
@@ -14,10 +13,8 @@ from torch import Tensor
 from boxwright_kernels.language import ti
 
 Backend = Literal["cpu", "cuda", "vulkan"]
-Recorder = Callable[[Callable[[], None]], None]
 
 _backend: Backend | None = None
-_recorder: Recorder | None = None
 
 
 class BackendUnavailable(RuntimeError):
@@ -58,24 +55,6 @@ def on_gpu(tensor: Tensor) -> bool:
 
 def launch(program: Callable[..., None], first: Tensor, *others: object) -> None:
     on_gpu(first)
-    if _recorder is not None:
-        _recorder(partial(_run, program, first, *others))
-    else:
-        _run(program, first, *others)
-
-
-@contextlib.contextmanager
-def launches_to(recorder: Recorder) -> Iterator[None]:
-    """Hand each launch to `recorder`, in place of making it."""
-    global _recorder
-    _recorder = recorder
-    try:
-        yield
-    finally:
-        _recorder = None
-
-
-def _run(program: Callable[..., None], first: Tensor, *others: object) -> None:
     # Taichi's work is ordered with torch's default stream only, whose handle is 0.
     if first.is_cuda and (stream := torch.cuda.current_stream(first.device)).cuda_stream:
         stream.synchronize()

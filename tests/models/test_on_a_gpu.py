@@ -39,24 +39,20 @@ def test_it_scores_as_on_a_cpu(row, folder):
 
 @each_of(DETECTORS)
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-def test_later_runs_give_the_boxes_of_a_first(row, folder, precision):
-    """The second run of a shape is recorded, and the rest replay it over the same memory."""
-    scenes = [scan.scene() for scan in find_labelled_scans(folder)[:3]]
+def test_a_trace_ends_in_the_detected_boxes(row, folder, precision):
+    scene = find_labelled_scans(folder)[0].scene()
     model = boxwright.load_model(row.id, device="cuda", precision=precision)
-    surveys = [model.surveys([scene])[0] for scene in scenes * 2]
-    for scene, survey in zip(scenes * 2, surveys, strict=True):
-        traced = model.trace(scene).stages[-1].items
-        assert len(traced) > 0 and survey.boxes().labels == traced.labels
-        np.testing.assert_allclose(survey.boxes().rows(), traced.rows(), atol=1e-4)
+    detected, traced = model.detect(scene), model.trace(scene).stages[-1].items
+    assert len(traced) > 0 and detected.labels == traced.labels
+    np.testing.assert_allclose(detected.rows(), traced.rows(), atol=1e-4)
 
 
 @each_of(DETECTORS)
 def test_a_batch_gives_each_scans_own_boxes(row, folder):
     scenes = [scan.scene() for scan in find_labelled_scans(folder)[:3]]
     model = boxwright.load_model(row.id, device="cuda")
-    for _ in range(3):
-        for scene, survey in zip(scenes, model.surveys(scenes), strict=True):
-            assert overlaps(model.detect(scene, 0.4), survey.boxes()).max(axis=1).min() > 0.95
+    for scene, survey in zip(scenes, model.surveys(scenes), strict=True):
+        assert overlaps(model.detect(scene, 0.4), survey.boxes()).max(axis=1).min() > 0.95
 
 
 @each_of(MODELS)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import batched, groupby
 from typing import Any
 
@@ -15,7 +14,6 @@ from boxwright_core.boxes import Boxes
 from boxwright_core.engine import devices
 from boxwright_core.engine.inputs import prepare
 from boxwright_core.engine.loaded import LoadedModel, Stopwatch, in_file, surface_of
-from boxwright_core.engine.replaying import Replayed
 from boxwright_core.engine.suppression import filled
 from boxwright_core.engine.survey import Contest, Survey
 from boxwright_core.engine.tiling import Column, Tile, columns_of, tiles_of
@@ -95,8 +93,8 @@ class Detector(LoadedModel):
         found: dict[Scene, list[Contest]] = {scene: [] for scene in columns}
         tiles = ((scene, tile) for scene in columns for tile in self._tiles(scene, columns[scene]))
         for batch in self._batches(tiles):
-            devices.activate(self._device)
-            proposed = self._propose(self._put(np.stack([t.input.points for _, t in batch])))
+            points = self._put(np.stack([tile.input.points for _, tile in batch]))
+            proposed = self._decoded(self._forward(points), points)
             for (scene, _), contest in zip(batch, _contests(batch, proposed), strict=True):
                 found[scene].append(contest)
         return [Survey(found[scene], self.card, scene.frame) for scene in scenes]
@@ -115,14 +113,6 @@ class Detector(LoadedModel):
     ) -> Iterator[Sequence[tuple[Scene, Tile]]]:
         for _, alike in groupby(tiles, lambda pair: pair[1].input.points.shape):
             yield from batched(alike, devices.batch_size(self._device), strict=False)
-
-    @cached_property
-    def _propose(self) -> Callable[[Tensor], Sequence[Tensor]]:
-        def propose(points: Tensor) -> Sequence[Tensor]:
-            return self._decoded(self._forward(points), points)
-
-        is_replayed = self._device.type == "cuda" and self._family.can_be_replayed
-        return Replayed(propose) if is_replayed else propose
 
     def _decoded(self, output: Any, points: Tensor) -> Sequence[Tensor]:
         """The fields of `Proposals`, and whether each proposal holds points."""

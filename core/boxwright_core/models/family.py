@@ -115,8 +115,6 @@ class Family[Config: Architecture, Output, Answer: (Proposals, Opinions)]:
     new_input: InputSpec
     new_suppression: Suppression = field(default_factory=Suppression)
     import_checkpoint: Callable[[Checkpoint], Weights] | None = None
-    can_be_replayed: bool = False
-    """Its network and `decode` copy nothing to or from the host, so a GPU can record them."""
     own_fronts: Callable[[Output, Labels, Config], Tensor] | None = None
     """For a network that learns poses: (B, 3) known fronts, as seen from the poses that it finds.
 

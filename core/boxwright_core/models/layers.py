@@ -84,7 +84,7 @@ class SharedMLP(nn.Module):
 
 @cache
 def constant(values: tuple[Any, ...], device: torch.device) -> Tensor:
-    """Made once, since each copy to a GPU waits for it, and cannot be recorded."""
+    """Made once, since each copy to a GPU waits for it."""
     with torch.inference_mode(False):  # training may be the next to ask
         return torch.tensor(values, device=device)
 

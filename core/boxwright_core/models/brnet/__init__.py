@@ -22,5 +22,4 @@ FAMILY = Family(
     new_input=room_recipe.INPUT,
     new_suppression=room_recipe.CLASSWISE_SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
-    can_be_replayed=True,
 )

@@ -26,5 +26,4 @@ FAMILY = Family(
     new_input=replace(room_recipe.INPUT, centered=True),
     new_suppression=room_recipe.CLASSWISE_SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
-    can_be_replayed=True,
 )

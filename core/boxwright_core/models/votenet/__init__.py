@@ -18,5 +18,4 @@ FAMILY = Family(
     new_input=room_recipe.INPUT,
     new_suppression=room_recipe.SUPPRESSION,
     import_checkpoint=published.import_checkpoint,
-    can_be_replayed=True,
 )
