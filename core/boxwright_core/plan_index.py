@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxwright_core.arrays import Floats, Ints
+from boxwright_core.arrays import Floats, Ints, extent_of
 
 CELLS = 256  # along each axis. They wrap round, so a stray point far away costs no memory.
 ROWS_AT_ONCE = 65_536
@@ -12,7 +12,7 @@ class PlanIndex:
     """The rows of a scan, sorted by the square of its plan that they lie in."""
 
     def __init__(self, xyz: Floats) -> None:
-        breadth = np.ptp(np.percentile(xyz[:: len(xyz) // 5000 + 1, :2], [1, 99], axis=0), axis=0)
+        breadth = extent_of(xyz[:: len(xyz) // 5000 + 1, :2])
         self._xyz, self._cell = xyz, max(1.0, float(breadth.max()) / CELLS)
         blocks = np.array_split(xyz, len(xyz) // ROWS_AT_ONCE + 1)
         keys = np.concatenate([_keys(*np.floor(block[:, :2] / self._cell).T) for block in blocks])

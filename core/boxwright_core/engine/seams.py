@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from boxwright_core.annotation.document import MIN_THICKNESS
-from boxwright_core.arrays import Ints
+from boxwright_core.arrays import Bools, Ints
 from boxwright_core.boxes import Boxes, class_indices
 from boxwright_core.engine.tiling import Column
 
@@ -45,7 +45,9 @@ def _twins(boxes: Boxes, tiles: Ints, rows: Ints) -> Ints:
     near = KDTree(boxes.centers[rows]).query_ball_point(boxes.centers[rows], reaches)
     firsts = np.repeat(rows, list(map(len, near)))
     pairs = np.column_stack([firsts, rows[np.concatenate([[], *near]).astype(int)]])
-    pairs = pairs[tiles[pairs[:, 0]] != tiles[pairs[:, 1]]]
+    sides: Ints = tiles[pairs]
+    is_across: Bools = sides[:, 0] != sides[:, 1]
+    pairs = pairs[is_across]
     first, second = boxes[pairs[:, 0]], boxes[pairs[:, 1]]
     shared = first.rough_shared_volumes(second, MIN_THICKNESS)
     volumes = boxes.sizes.clip(MIN_THICKNESS).prod(axis=1)[pairs]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from boxwright_core.arrays import Floats
+from boxwright_core.arrays import Bools, Floats
 from boxwright_core.boxes import Boxes
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.fitting.cutting import Prior, cut_free
@@ -94,7 +94,9 @@ def _nearest(xyz: Floats, point: Floats) -> int:
 
 def _cluster_at(xyz: Floats, point: Floats, gap: float) -> Floats:
     numbers = clusters(xyz, gap)
-    return np.asarray(xyz[numbers == numbers[_nearest(xyz, point)]])
+    own = numbers[_nearest(xyz, point)]
+    is_member: Bools = numbers == own
+    return xyz[is_member]
 
 
 def _gap(xyz: Floats, point: Floats, near: Surroundings) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxwright_core.arrays import Floats
+from boxwright_core.arrays import Floats, extent_of
 from boxwright_core.frame.rooms import floor_plane, wall_direction
 from boxwright_core.frame.sweeps import FARTHEST, terrain
 from boxwright_core.scene import Scene
@@ -44,10 +44,7 @@ def assumptions(scene: Scene) -> str:
 
 def why_empty(scene: Scene, classes: tuple[str, ...]) -> str:
     """For when a detector finds nothing."""
-    extent = np.ptp(
-        np.percentile(scene.surface.working_points[:: len(scene) // SAMPLE + 1], [1, 99], axis=0),
-        axis=0,
-    )
+    extent = extent_of(scene.surface.working_points[:: len(scene) // SAMPLE + 1])
     known = ", ".join(classes[:4]) + (" and more" if len(classes) > 4 else "")
     size = " by ".join(f"{length:.3g}" for length in extent)
     reading = f"read as {scene.frame}, the scan is {size} m"

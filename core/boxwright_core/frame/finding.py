@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from boxwright_core.arrays import Floats
+from boxwright_core.arrays import Floats, extent_of
 from boxwright_core.errors import BoxwrightError
 from boxwright_core.frame import buildings, plain, units, upright
 from boxwright_core.frame.units import METRES, Place, Unit
@@ -142,7 +142,7 @@ def _building(
     points: Floats, sample: Floats, middle: Floats, choices: FrameChoices, guess: tuple[Unit, Place]
 ) -> buildings.Building | None:
     """Feet are not tried, since a street in metres is much like a building in feet."""
-    breadth = np.ptp(np.percentile(sample[:2000], [1, 99], axis=0), axis=0).max()
+    breadth = extent_of(sample[:2000]).max()
     usual, far = np.percentile(np.linalg.norm(sample[:2000], axis=1), [50, 99])
     unit, place = guess
     is_one_room = place == "rooms" and unit != "ft" and breadth * METRES[unit] < buildings.ONE_ROOM

@@ -138,5 +138,7 @@ def _round_edges(points: Floats, halves: Floats, radii: Floats) -> tuple[Floats,
 def _round_plan(points: Floats, normals: Floats, unit: Floats, oval: Floats) -> None:
     """Draw a rectangular plan in towards an ellipse, in place."""
     radius = np.sqrt(unit[0] ** 2 + unit[1] ** 2) + 1e-6
-    points[:2] *= 1 + oval * (np.maximum(np.abs(unit[0]), np.abs(unit[1])) / radius - 1)
+    sides: Floats = np.abs(unit[:2])
+    square: Floats = np.maximum(sides[0], sides[1])
+    points[:2] *= 1 + oval * (square / radius - 1)
     normals[:2] += oval * (unit[:2] * ((1 - np.abs(normals[2])) / radius) - normals[:2])

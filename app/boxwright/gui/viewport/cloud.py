@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from boxwright_core.annotation.review import PointIndex
-from boxwright_core.arrays import Array, Floats
+from boxwright_core.arrays import Array, Floats, extent_of
 from boxwright_core.pictures.camera import Camera
 from boxwright_core.scene import Scene
 
@@ -33,7 +33,7 @@ class Cloud:
         some = scene.working_points[:: len(scene) // SAMPLE_POINTS | 1]
         self.sample = some.take(random.permutation(len(some)), axis=0)
         self.heights = np.percentile(self.sample[:, 2], [0, 1, 99, 100])
-        x, y, z = np.ptp(np.percentile(self.sample[:5000], [2, 98], axis=0), axis=0)
+        x, y, z = extent_of(self.sample[:5000], per_cent=2)
         self.area = 2.2 * (x * y + (x + y) * z)
         """Roughly, of its surfaces."""
         self.index = PointIndex(scene.working_points[:: len(scene) // INDEXED_POINTS | 1])

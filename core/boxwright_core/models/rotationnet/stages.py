@@ -46,6 +46,7 @@ def stages(
 def _pose_names(config: RotationNetConfig) -> tuple[str, ...]:
     poses = set_up(config.case).poses
     if np.allclose(poses[:, 2, 2], 1):
-        turns = np.degrees(np.arctan2(poses[:, 1, 0], poses[:, 0, 0])).round() % 360
+        angles = np.arctan2(poses[:, 1, 0], poses[:, 0, 0])
+        turns = np.degrees(angles).round() % 360
         return tuple(f"turned {turn:.0f}°" for turn in turns)
     return tuple(f"pose {number}" for number in range(len(poses)))
